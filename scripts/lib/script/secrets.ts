@@ -1,10 +1,13 @@
 import { messageOf } from "./errors.ts";
 
+/** Masking anything shorter would blot out ordinary words, and give the secret away by doing so. */
+const SHORTEST_MASKED = 4;
+
 const known = new Set<string>();
 
 /** Remembers a secret, as written and as it appears in a URL, so that `mask` can hide it. */
 export function hide(secret: string): void {
-  if (secret === "") return;
+  if (secret.length < SHORTEST_MASKED) return;
   known.add(secret).add(encodeURIComponent(secret.toWellFormed()));
 }
 
