@@ -1,0 +1,42 @@
+import { readFile } from "node:fs/promises";
+import { parseArgs } from "node:util";
+import { InputError, messageOf } from "../../scripts/lib/script/errors.ts";
+import { type Args, isRecord } from "../runner/json.ts";
+import { runByName } from "../runner/run.ts";
+
+export async function run(argv: string[]): Promise<void> {
+  const { values, positionals } = parseArgs({
+    args: argv,
+    allowPositionals: true,
+    options: { args: { type: "string" }, resources: { type: "string" }, webhook: { type: "boolean" } },
+  });
+  const [name, ...others] = positionals;
+  if (!name || others.length > 0) throw new InputError("NAME", "give the name of one script or flow");
+  const args = readObject("--args", values.args ?? "{}");
+  const resources = readObject("--resources", values.resources ? await readText(values.resources) : "{}");
+
+  const { result, error, skipped } = await runByName(name, args, resources, { webhook: values.webhook });
+  await new Promise((written) => process.stdout.write(`${JSON.stringify(result, null, 2)}\n`, written));
+  if (error) throw Object.assign(new Error(error.message), { name: error.name });
+  if (skipped) console.error(`${name} was skipped`);
+}
+
+async function readText(file: string): Promise<string> {
+  try {
+    return new TextDecoder().decode(await readFile(file));
+  } catch (error) {
+    throw new InputError("--resources", messageOf(error));
+  }
+}
+
+function readObject(option: string, json: string): Args {
+  let value: unknown;
+  try {
+    value = JSON.parse(json);
+  } catch {
+    // The parser's own message quotes the text, which may be a secret.
+    throw new InputError(option, "is not valid JSON; check its double quotes and commas");
+  }
+  if (!isRecord(value)) throw new InputError(option, 'must be a JSON object, such as {"name": "value"}');
+  return value;
+}

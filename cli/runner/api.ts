@@ -1,0 +1,50 @@
+// The few calls of Windmill's API that scripts make through windmill-client, answered on loopback.
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingMessage } from "node:http";
+import type { AddressInfo } from "node:net";
+import { messageOf } from "../../scripts/lib/script/errors.ts";
+import type { Run } from "./job.ts";
+import { resolved } from "./references.ts";
+
+/** Each route is the start of a path after `/api/w/<workspace>/`, and is given the rest of it. */
+const ROUTES: Record<string, (run: Run, rest: string, request: IncomingMessage) => unknown> = {
+  "resources/get_value_interpolated/": (run, path) => resolved(`$res:${path}`, run.resources),
+  "job_metrics/set_progress/": () => null,
+};
+
+const TOKEN = randomUUID();
+const runs = new Map<string, Run>();
+let listening: Promise<void> | undefined;
+
+export async function withApi<Result>(run: Run, work: () => Promise<Result>): Promise<Result> {
+  listening ??= listen();
+  await listening;
+  runs.set(run.id, run);
+  try {
+    return await work();
+  } finally {
+    runs.delete(run.id);
+  }
+}
+
+async function listen(): Promise<void> {
+  const server = createServer(async (request, response) => {
+    const [status, body] = await answer(request).catch((error) => [404, messageOf(error)] as const);
+    response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body ?? null));
+  });
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  // windmill-client reads these once, on import, so they are the same for every job.
+  process.env.BASE_INTERNAL_URL = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  process.env.WM_TOKEN = TOKEN;
+}
+
+async function answer(request: IncomingMessage): Promise<readonly [status: number, body: unknown]> {
+  const [, workspace = "", path = ""] = /^\/api\/w\/([^/]+)\/([^?]*)/.exec(request.url ?? "") ?? [];
+  const run = runs.get(workspace);
+  if (!run || request.headers.authorization !== `Bearer ${TOKEN}`) return [401, "Not authorized"];
+  const route = Object.entries(ROUTES).find(([start]) => path.startsWith(start));
+  if (!route) return [501, `The local runner does not implement ${path}`];
+  const [start, respond] = route;
+  return [200, await respond(run, decodeURIComponent(path.slice(start.length)), request)];
+}

@@ -1,0 +1,38 @@
+// Scripts run side by side in one process. Each still sees its own environment variables and writes to its own log.
+import { AsyncLocalStorage } from "node:async_hooks";
+import { format } from "node:util";
+import type { Args } from "./json.ts";
+
+/** One call of `runByName`. */
+export interface Run {
+  /** The root job's id, which also serves as the run's workspace name. */
+  id: string;
+  resources: Args;
+  log(line: string): void;
+}
+
+export interface Job {
+  run: Run;
+  /** Windmill's `WM_*` variables. */
+  env: Record<string, string>;
+}
+
+const current = new AsyncLocalStorage<Job>();
+
+export function asJob<Result>(job: Job, work: () => Result): Result {
+  return current.run(job, work);
+}
+
+process.env = new Proxy(process.env, {
+  get: (env, name: string) => current.getStore()?.env[name] ?? env[name],
+  set: (env, name, value) => Reflect.set(env, name, value),
+});
+
+for (const level of ["log", "info", "debug", "warn", "error"] as const) {
+  const outsideJobs = console[level].bind(console);
+  console[level] = (...parts: unknown[]): void => {
+    const job = current.getStore();
+    if (job) current.exit(() => job.run.log(format(...parts)));
+    else outsideJobs(...parts);
+  };
+}

@@ -1,0 +1,60 @@
+import { parametersOf, resourceTypeOf } from "../signature.ts";
+import { FOLDER, type Source } from "../sources.ts";
+import { withApi } from "./api.ts";
+import { find } from "./catalog.ts";
+import type { Run } from "./job.ts";
+import { type Args, isRecord } from "./json.ts";
+import { errorIn, type Outcome, type RunError } from "./outcome.ts";
+import { runScript } from "./script.ts";
+import { runScriptStep, runSteps } from "./steps.ts";
+import { loadFlow } from "./supported.ts";
+
+export interface RunOptions {
+  /** Treat `args` as the body of a webhook call, which a flow's preprocessor reads first. */
+  webhook?: boolean;
+  /** Takes each line that a script logs. By default they go to standard error. */
+  log?: (line: string) => void;
+}
+
+export interface RunResult {
+  ok: boolean;
+  skipped: boolean;
+  result: unknown;
+  error: RunError | undefined;
+}
+
+/** Runs a script or flow in this process. A failed run is a result; only one that cannot start is thrown. */
+export async function runByName(
+  name: string,
+  args: Args,
+  resources: Args,
+  options: RunOptions = {},
+): Promise<RunResult> {
+  const runnable = find(name);
+  const run: Run = { id: crypto.randomUUID(), resources, log: options.log ?? console.error };
+  const input: Args = JSON.parse(JSON.stringify(args));
+  const { ok, result, stop } = await withApi(run, () =>
+    runnable.kind === "flow" ? runFlow(run, runnable, input, options.webhook) : runScriptAlone(run, runnable, input),
+  );
+  const skipped = stop === "skipped";
+  return { ok: ok || skipped, skipped, result, error: ok || skipped ? undefined : errorIn(result) };
+}
+
+/** A resource that the arguments leave out is the one of its type in fantail's folder, as the script's form has it. */
+function runScriptAlone(run: Run, script: Source, args: Args): Promise<Outcome> {
+  const defaults = parametersOf(script.file, "main").flatMap((parameter) => {
+    const path = `${FOLDER}/${resourceTypeOf(parameter)}`;
+    return Object.hasOwn(run.resources, path) ? [[parameter.name, `$res:${path}`]] : [];
+  });
+  return runScript(run, script, "main", { ...Object.fromEntries(defaults), ...args }, { WM_JOB_ID: run.id });
+}
+
+async function runFlow(run: Run, flow: Source, args: Args, webhook = false): Promise<Outcome> {
+  const { modules, preprocessor_module: first } = loadFlow(flow.file).value;
+  const scope = { run, jobId: run.id, flowPath: flow.path, input: args, results: { jobId: run.id, byStep: new Map() } };
+  if (!webhook || first?.value.type !== "script") return runSteps(modules, scope);
+
+  const event = { kind: "webhook", body: args, raw_string: null, headers: {}, query: {} };
+  const read = await runScriptStep(first.id, first.value.path, "preprocessor", { event }, scope);
+  return read.ok ? runSteps(modules, { ...scope, input: isRecord(read.result) ? read.result : {} }) : read;
+}

@@ -1,0 +1,35 @@
+import { userInfo } from "node:os";
+import { pathToFileURL } from "node:url";
+import { type Entrypoint, parametersOf } from "../signature.ts";
+import type { Source } from "../sources.ts";
+import { asJob, type Run } from "./job.ts";
+import { type Args, asStored } from "./json.ts";
+import { failureFrom, type Outcome } from "./outcome.ts";
+import { resolved } from "./references.ts";
+
+/** Runs a script as a job. `place` holds the `WM_*` variables that say which job of which flow it is. */
+export async function runScript(
+  run: Run,
+  script: Source,
+  entrypoint: Entrypoint,
+  args: Args,
+  place: Record<string, string>,
+): Promise<Outcome> {
+  const env = {
+    WM_WORKSPACE: run.id,
+    WM_USERNAME: userInfo().username,
+    WM_JOB_PATH: script.path,
+    WM_SCHEDULED_FOR: new Date().toISOString(),
+    ...place,
+  };
+  try {
+    const work = (await import(pathToFileURL(script.file).href))[entrypoint];
+    if (typeof work !== "function") throw new Error(`${script.path} has no ${entrypoint} function`);
+    const values = parametersOf(script.file, entrypoint).map(({ name }) =>
+      resolved(structuredClone(args[name]), run.resources, env),
+    );
+    return { ok: true, result: asStored(await asJob({ run, env }, () => work(...values))) };
+  } catch (error) {
+    return failureFrom(error);
+  }
+}

@@ -1,0 +1,50 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { errorIn } from "../../cli/runner/outcome.ts";
+import { PACKAGE_ROOT } from "../../cli/sources.ts";
+import type { Ended, Options, PostOptions } from "./engine.ts";
+
+export const FANTAIL = join(PACKAGE_ROOT, "bin", "fantail.js");
+
+export async function start(name: string, args, resources, options: Options, flags: string[] = []) {
+  const folder = await mkdtemp(join(tmpdir(), "fantail-run-"));
+  const file = join(folder, "resources.json");
+  await writeFile(file, JSON.stringify(resources));
+  const argv = [FANTAIL, "run", name, "--args", JSON.stringify(args), "--resources", file, ...flags];
+  const child = spawn(process.execPath, argv, {
+    cwd: options.workspace ?? folder,
+    env: { ...process.env, ...options.env },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  const done = Promise.all([text(child.stdout), text(child.stderr), once(child, "close")])
+    .then(([output, logs, [code]]) => ended(name, code, output, logs))
+    .finally(() => rm(folder, { recursive: true }));
+
+  async function kill() {
+    // No script handles SIGTERM, so it dies where it stands.
+    child.kill("SIGTERM");
+    await done;
+  }
+  return { done, kill };
+}
+
+function ended(name: string, code: number | null, output: string, logs: string): Ended {
+  if (code === null) {
+    return { ok: false, skipped: false, result: null, error: { name: "Canceled", message: "Job canceled" }, logs };
+  }
+  if (output === "") throw new Error(`fantail run ${name} did not start:\n${logs}`);
+  const result = JSON.parse(output);
+  const ok = code === 0;
+  return { ok, skipped: logs.endsWith(`${name} was skipped\n`), result, error: ok ? undefined : errorIn(result), logs };
+}
+
+export async function post(name: string, body, resources, options: PostOptions) {
+  const fields = options.as === "form" ? Object.fromEntries(new URLSearchParams(body)) : body;
+  const { ok, result, logs } = await (await start(name, fields, resources, options, ["--webhook"])).done;
+  const status = result?.wm_status_code ?? result?.windmill_status_code;
+  return status ? { status, body: result.result, logs } : { status: ok ? 200 : 422, body: result, logs };
+}

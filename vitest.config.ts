@@ -1,0 +1,15 @@
+import { defineConfig } from "vitest/config";
+
+const onWindmill = Boolean(process.env.FANTAIL_TEST_WINDMILL);
+
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.ts"],
+    globalSetup: ["test/support/setup.ts"],
+    // One Windmill workspace holds one set of resources, so files take turns there.
+    fileParallelism: !onWindmill,
+    maxWorkers: onWindmill ? 1 : 3,
+    testTimeout: onWindmill ? 180_000 : 60_000,
+    hookTimeout: 180_000,
+  },
+});
