@@ -13,6 +13,26 @@ const COMMANDS: Record<string, Command> = {
     help: "Run one script or flow on this machine, with no Windmill",
     run: async (argv) => (await import("./commands/run.ts")).run(argv),
   },
+  sensor: {
+    usage: "sensor SCRIPT|YAML [--retry-exit-code N] [--flow PATH]",
+    help: "Make a sensor's flow from your own Bash, Python or TypeScript script",
+    run: async (argv) => (await import("./commands/sensor.ts")).sensor(argv),
+  },
+  install: {
+    usage: "install",
+    help: "Add fantail to the workspace repo in this folder, or upgrade it there",
+    run: async (argv) => (await import("./commands/install.ts")).install(argv),
+  },
+  schedules: {
+    usage: "schedules [--workspace NAME and wmill's other options]",
+    help: "Create the schedules that the workspace lacks, switched off",
+    run: async (argv) => (await import("./commands/schedules.ts")).schedules(argv),
+  },
+  build: {
+    usage: "build [--lock] [--check]",
+    help: "In a clone: lay out f/fantail, after renewing the scripts' lock or checking the forms and lock",
+    run: async (argv) => (await import("./commands/build.ts")).build(argv),
+  },
   demo: {
     usage: "demo",
     help: "Show the flows at work on made-up records and stand-in servers",

@@ -1,6 +1,7 @@
 // The parts of OpenFlow that fantail's flows use.
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
+import { expandSensor } from "./sensor-flow.ts";
 
 export type Transform = { type: "static"; value: unknown } | { type: "javascript"; expr: string };
 
@@ -14,12 +15,6 @@ export interface Retry {
   constant?: { attempts?: number; seconds?: number };
   exponential?: { attempts?: number; multiplier?: number; seconds?: number };
   retry_if?: { expr: string };
-}
-
-export interface Suspend {
-  required_events?: number;
-  timeout?: number;
-  continue_on_disapprove_timeout?: boolean;
 }
 
 export interface Call {
@@ -64,8 +59,8 @@ export interface Step {
   continue_on_error?: boolean;
   stop_after_if?: Stop;
   stop_after_all_iters_if?: Stop;
-  suspend?: Suspend;
   sleep?: Transform;
+  timeout?: Transform;
 }
 
 export interface Property {
@@ -90,7 +85,7 @@ export interface Flow {
 }
 
 export function readFlow(file: string): Flow {
-  return parse(readFileSync(file, "utf8"));
+  return expandSensor(parse(readFileSync(file, "utf8")));
 }
 
 /** Every step of a flow, at any depth, in the order written. */

@@ -1,7 +1,10 @@
 // A script's parameters, as Windmill's own parser reads them.
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { initSync, parse_deno } from "windmill-parser-wasm-ts";
+import { extname } from "node:path";
+import * as py from "windmill-parser-wasm-py";
+import * as regex from "windmill-parser-wasm-regex";
+import * as ts from "windmill-parser-wasm-ts";
 
 export interface Parameter {
   name: string;
@@ -13,11 +16,21 @@ export interface Parameter {
 
 export type Entrypoint = "main" | "preprocessor";
 
-const wasm = createRequire(import.meta.url).resolve("windmill-parser-wasm-ts/windmill_parser_wasm_bg.wasm");
-initSync({ module: readFileSync(wasm) });
+const PARSERS = {
+  ".ts": { name: "ts", library: ts, parse: ts.parse_deno },
+  ".py": { name: "py", library: py, parse: py.parse_python },
+  ".sh": { name: "regex", library: regex, parse: regex.parse_bash },
+};
+const started = new Set<string>();
 
 export function parametersOf(file: string, entrypoint: Entrypoint): Parameter[] {
-  const signature = JSON.parse(parse_deno(readFileSync(file, "utf8"), entrypoint));
+  const { name, library, parse } = PARSERS[extname(file) as keyof typeof PARSERS];
+  if (!started.has(name)) {
+    const wasm = createRequire(import.meta.url).resolve(`windmill-parser-wasm-${name}/windmill_parser_wasm_bg.wasm`);
+    library.initSync({ module: readFileSync(wasm) });
+    started.add(name);
+  }
+  const signature = JSON.parse(parse(readFileSync(file, "utf8"), entrypoint));
   if (!signature.args) throw new Error(`Windmill cannot read ${file}: ${signature.error}`);
   return signature.args;
 }

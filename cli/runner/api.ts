@@ -1,17 +1,41 @@
-// The few calls of Windmill's API that scripts make through windmill-client, answered on loopback.
+// The few calls of Windmill's API that scripts make, answered on loopback.
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
 import { messageOf } from "../../scripts/lib/script/errors.ts";
+import { find } from "./catalog.ts";
 import type { Run } from "./job.ts";
+import type { Args } from "./json.ts";
+import { cancelChildren, listQueue } from "./queue.ts";
 import { resolved } from "./references.ts";
+import { runScript } from "./script.ts";
 
 /** Each route is the start of a path after `/api/w/<workspace>/`, and is given the rest of it. */
 const ROUTES: Record<string, (run: Run, rest: string, request: IncomingMessage) => unknown> = {
   "resources/get_value_interpolated/": (run, path) => resolved(`$res:${path}`, run.resources),
   "job_metrics/set_progress/": () => null,
+  "jobs/queue/scheduled_for/": (run) => run.startedAt,
+  "jobs/flow/user_states/": async ({ states }, key, request) =>
+    request.method === "GET" ? states.get(key) : void states.set(key, await json(request)),
+  "jobs/queue/list": (_run, _rest, request) => listQueue(JSON.parse(queryOf(request).get("args") ?? "{}")),
+  "jobs_u/get/": (_run, id) => listQueue().find((job) => job.id === id),
+  "jobs_u/queue/cancel/": (_run, id) => cancelChildren(id),
+  "jobs/run/p/": runLater,
 };
+
+/** A job that is still to come when the process ends is dropped. */
+async function runLater(run: Run, path: string, request: IncomingMessage): Promise<string> {
+  const [script, args, id] = [find(path, "script"), (await json(request)) as Args, randomUUID()];
+  const seconds = Number(queryOf(request).get("scheduled_in_secs"));
+  setTimeout(() => runScript(run, script, "main", args, { WM_JOB_ID: id }), seconds * 1000).unref();
+  return id;
+}
+
+function queryOf(request: IncomingMessage): URLSearchParams {
+  return new URL(request.url ?? "", "http://127.0.0.1").searchParams;
+}
 
 const TOKEN = randomUUID();
 const runs = new Map<string, Run>();
@@ -40,6 +64,7 @@ async function listen(): Promise<void> {
 }
 
 async function answer(request: IncomingMessage): Promise<readonly [status: number, body: unknown]> {
+  if (request.url === "/api/jobs/db_clock") return [200, Date.now()];
   const [, workspace = "", path = ""] = /^\/api\/w\/([^/]+)\/([^?]*)/.exec(request.url ?? "") ?? [];
   const run = runs.get(workspace);
   if (!run || request.headers.authorization !== `Bearer ${TOKEN}`) return [401, "Not authorized"];

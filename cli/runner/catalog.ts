@@ -13,9 +13,14 @@ const OWN: Runnable[] = [
   ...entryScripts().map((source) => ({ ...source, kind: "script" as const })),
 ];
 
+export const WORKSPACE_PATH = /^[fu](\/[\w-]+){2,}$/;
+
 const WORKSPACE_FILES = [
   { kind: "flow", ending: ".flow/flow.yaml" },
+  { kind: "flow", ending: "__flow/flow.yaml" },
   { kind: "script", ending: ".ts" },
+  { kind: "script", ending: ".sh" },
+  { kind: "script", ending: ".py" },
 ] as const;
 
 export function find(name: string, kind?: Runnable["kind"]): Runnable {
@@ -28,7 +33,7 @@ export function find(name: string, kind?: Runnable["kind"]): Runnable {
 }
 
 function inWorkspace(path: string): Runnable[] {
-  if (!/^[fu](\/[\w-]+){2,}$/.test(path)) return [];
+  if (!WORKSPACE_PATH.test(path)) return [];
   return WORKSPACE_FILES.map(({ kind, ending }) => ({ kind, path, file: resolve(path + ending) })).filter(({ file }) =>
     existsSync(file),
   );

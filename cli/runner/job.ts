@@ -8,6 +8,9 @@ export interface Run {
   /** The root job's id, which also serves as the run's workspace name. */
   id: string;
   resources: Args;
+  startedAt: number;
+  /** What scripts have stored in their flows, by job id and key. */
+  states: Map<string, unknown>;
   log(line: string): void;
 }
 

@@ -31,7 +31,13 @@ export async function runByName(
   options: RunOptions = {},
 ): Promise<RunResult> {
   const runnable = find(name);
-  const run: Run = { id: crypto.randomUUID(), resources, log: options.log ?? console.error };
+  const run: Run = {
+    id: crypto.randomUUID(),
+    resources,
+    startedAt: Date.now(),
+    states: new Map(),
+    log: options.log ?? console.error,
+  };
   const input: Args = JSON.parse(JSON.stringify(args));
   const { ok, result, stop } = await withApi(run, () =>
     runnable.kind === "flow" ? runFlow(run, runnable, input, options.webhook) : runScriptAlone(run, runnable, input),

@@ -5,6 +5,7 @@ import type { Source } from "../sources.ts";
 import { asJob, type Run } from "./job.ts";
 import { type Args, asStored } from "./json.ts";
 import { failureFrom, type Outcome } from "./outcome.ts";
+import { runProgram } from "./programs.ts";
 import { resolved } from "./references.ts";
 
 /** Runs a script as a job. `place` holds the `WM_*` variables that say which job of which flow it is. */
@@ -14,6 +15,7 @@ export async function runScript(
   entrypoint: Entrypoint,
   args: Args,
   place: Record<string, string>,
+  signal?: AbortSignal,
 ): Promise<Outcome> {
   const env = {
     WM_WORKSPACE: run.id,
@@ -23,6 +25,9 @@ export async function runScript(
     ...place,
   };
   try {
+    if (!script.file.endsWith(".ts")) {
+      return await runProgram(script.file, resolved(args, run.resources, env) as Args, { run, env }, signal);
+    }
     const work = (await import(pathToFileURL(script.file).href))[entrypoint];
     if (typeof work !== "function") throw new Error(`${script.path} has no ${entrypoint} function`);
     const values = parametersOf(script.file, entrypoint).map(({ name }) =>

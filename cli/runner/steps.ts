@@ -10,23 +10,22 @@ import { errorIn, failure, failureFrom, type Outcome } from "./outcome.ts";
 import { innerScope, namesIn, type Scope } from "./scope.ts";
 import { runScript } from "./script.ts";
 import { loadFlow } from "./supported.ts";
-import { retryDelay, sleep, suspend, wait } from "./waits.ts";
+import { retryDelay, sleep, wait, withTimeout } from "./waits.ts";
 
 export async function runSteps(steps: Step[], scope: Scope): Promise<Outcome> {
   let previous: unknown = scope.input;
-  let resume: unknown = null;
   try {
     for (const step of steps) {
-      const names = { ...namesIn(scope, previous), resume };
+      const names = namesIn(scope, previous);
       const skipped = await holds(step.skip_if, names);
       const outcome: Outcome = skipped ? { ok: true, result: previous } : await runWithRetries(step, scope, names);
       previous = outcome.result;
       scope.results.byStep.set(step.id, previous);
       if (outcome.stop || !(outcome.ok || step.continue_on_error)) return outcome;
 
-      resume = step.suspend?.required_events && outcome.ok && !skipped ? await suspend(step.suspend) : null;
-      if (errorIn(resume) && !step.suspend?.continue_on_disapprove_timeout) return { ok: false, result: resume };
-      if (step.sleep) await sleep(step.sleep, namesWithoutResults(scope, previous));
+      if (step.sleep && !(await sleep(step.sleep, namesWithoutResults(scope, previous), scope.jobId))) {
+        return failure("Canceled", "Job canceled");
+      }
     }
     return { ok: true, result: previous };
   } catch (error) {
@@ -86,7 +85,10 @@ async function runCall(step: Step, call: Call, scope: Scope, names: Args): Promi
   for (const [name, transform] of Object.entries(call.input_transforms ?? {})) {
     args[name] = await transformed(transform, names);
   }
-  if (call.type === "script") return runScriptStep(step.id, call.path, "main", args, scope);
+  if (call.type === "script") {
+    const seconds = step.timeout ? Number(await transformed(step.timeout, names)) : 0;
+    return withTimeout(seconds, (signal) => runScriptStep(step.id, call.path, "main", args, scope, signal));
+  }
 
   const { modules } = loadFlow(find(call.path, "flow").file).value;
   // A subflow that stops, or is skipped, does not stop its parent.
@@ -100,13 +102,15 @@ export function runScriptStep(
   entrypoint: Entrypoint,
   args: Args,
   scope: Scope,
+  signal?: AbortSignal,
 ): Promise<Outcome> {
-  return runScript(scope.run, find(path, "script"), entrypoint, args, {
+  const place = {
     WM_JOB_ID: crypto.randomUUID(),
     WM_FLOW_JOB_ID: scope.jobId,
     WM_ROOT_FLOW_JOB_ID: scope.results.jobId,
     WM_ROOT_JOB_ID: scope.run.id,
     WM_FLOW_PATH: scope.flowPath,
     WM_FLOW_STEP_ID: stepId,
-  });
+  };
+  return runScript(scope.run, find(path, "script"), entrypoint, args, place, signal);
 }

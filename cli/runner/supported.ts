@@ -9,9 +9,8 @@ const STEP_OPTIONS = {
   retry: ["constant", "exponential", "retry_if"],
   stop_after_if: STOP,
   stop_after_all_iters_if: STOP,
-  suspend: ["required_events", "timeout", "continue_on_disapprove_timeout"],
 } satisfies Partial<Record<keyof Step, string[]>>;
-const STEP = ["id", "summary", "value", "continue_on_error", "sleep", ...Object.keys(STEP_OPTIONS)];
+const STEP = ["id", "summary", "value", "continue_on_error", "sleep", "timeout", ...Object.keys(STEP_OPTIONS)];
 const VALUES: Record<Step["value"]["type"], string[]> = {
   identity: [],
   script: ["path", "input_transforms"],
@@ -45,6 +44,7 @@ function unsupportedIn(step: Step): string[] {
         ...otherKeys(step, STEP),
         ...Object.entries(STEP_OPTIONS).flatMap(([option, keys]) => otherKeys(Reflect.get(step, option), keys)),
         ...otherKeys(value, ["type", ...VALUES[value.type]]),
+        ...(step.timeout && value.type !== "script" ? ["timeout on anything but a script"] : []),
         ...(value.type === "branchall" && !value.parallel ? ["branchall without parallel"] : []),
       ]
     : [value.type];

@@ -1,28 +1,33 @@
 import { setTimeout } from "node:timers/promises";
-import type { Retry, Suspend, Transform } from "../openflow.ts";
+import type { Retry, Transform } from "../openflow.ts";
 import { transformed } from "./expression.ts";
 import type { Args } from "./json.ts";
+import { failure, type Outcome } from "./outcome.ts";
+import { waitInQueue } from "./queue.ts";
 
-const DEFAULT_SUSPEND_SECONDS = 1800;
 /** A timer cannot be set for longer than about 24 days. */
 const LONGEST_TIMER_SECONDS = 86_400;
 
-export async function wait(seconds: number): Promise<void> {
+export async function wait(seconds: number, signal?: AbortSignal): Promise<void> {
   for (let left = seconds; left > 0; left -= LONGEST_TIMER_SECONDS) {
-    await setTimeout(Math.min(left, LONGEST_TIMER_SECONDS) * 1000);
+    await setTimeout(Math.min(left, LONGEST_TIMER_SECONDS) * 1000, undefined, { signal });
   }
 }
 
-export async function sleep(duration: Transform, names: Args): Promise<void> {
+/** Windmill queues the step after a sleep at once, for later. Gives false if `parent` is cancelled meanwhile. */
+export async function sleep(duration: Transform, names: Args, parent: string): Promise<boolean> {
   const seconds = await transformed(duration, names);
   if (typeof seconds !== "number" || seconds < 0) throw new Error(`sleep must be a number of seconds, not ${seconds}`);
-  await wait(seconds);
+  const args = { previous_result: names.previous_result };
+  return waitInQueue({ id: crypto.randomUUID(), parent_job: parent, args }, seconds);
 }
 
-/** Waits out a suspension, and gives what the next step sees as `resume`. */
-export async function suspend({ timeout = DEFAULT_SUSPEND_SECONDS }: Suspend): Promise<unknown> {
-  await wait(timeout);
-  return { error: { name: "SuspendedTimedOut", message: "Timed out waiting to be resumed" } };
+/** A program is killed. A TypeScript script shares this process, so it is only left behind. */
+export async function withTimeout(seconds: number, work: (signal: AbortSignal) => Promise<Outcome>): Promise<Outcome> {
+  const over = new AbortController();
+  const cutOff = failure("ExecutionErr", "timeout after exceeding job-specific duration limit");
+  const timer = seconds > 0 ? [wait(seconds, over.signal).then(() => cutOff)] : [];
+  return Promise.race([work(over.signal), ...timer]).finally(() => over.abort());
 }
 
 /** The seconds before the next attempt, or nothing when the attempts are used up. */

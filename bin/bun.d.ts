@@ -1,0 +1,2 @@
+export const BUN_FLAGS: string[];
+export function bunPath(): string;

@@ -1,0 +1,73 @@
+// Reads what a poke step gave, whether it is one of fantail's checks or a user's script in any language.
+import * as z from "zod";
+import type { Poke } from "./rules.ts";
+
+export interface Reading {
+  by_exit_code: boolean;
+  retry_exit_code?: number;
+}
+
+const LONGEST_PHRASE = 300;
+
+const answered = z.object({
+  ready: z.boolean(),
+  saw: z.string().nullish(),
+  value: z.unknown().optional(),
+  fault: z.boolean().nullish(),
+  about: z.record(z.string(), z.string()).nullish(),
+  waits_for: z.array(z.string()).nullish(),
+  memo: z.unknown().optional(),
+  again_in: z.number().nullish(),
+  not_for: z.number().nullish(),
+});
+
+const thrown = z.object({
+  error: z.object({ name: z.string(), message: z.string(), exit_code: z.number().nullish() }),
+});
+
+/** Windmill's words for a job that was cut off, lost its worker, or could not reach the server for a resource. */
+const CUT_OFF = /timeout after exceeding|Job canceled: duration >/;
+const MISHAP = /no ping from job|terminated by signal|error sending request|Executing request|\b50[234]\b/i;
+
+export function readAnswer(answer: unknown, reading: Reading): Poke {
+  const error = thrown.safeParse(answer).data?.error;
+  if (error) return readError(error, reading);
+  if (reading.by_exit_code || reading.retry_exit_code !== undefined)
+    return { ready: true, saw: "exit code 0", value: answer };
+  if (typeof answer === "boolean" || answer == null) return { ready: answer === true, saw: `the check said ${answer}` };
+
+  const poke = answered.safeParse(answer).data;
+  // Guessing that "no" or { done: false } means ready would start the next step too soon.
+  if (!poke)
+    return failure(
+      "SetupError",
+      `A check must return true, false or { ready, value }, not ${brief(JSON.stringify(answer))}`,
+    );
+  const given = Object.fromEntries(Object.entries(poke).filter(([, value]) => value != null));
+  return { ...given, ready: poke.ready, saw: poke.saw ?? `the check said ${poke.ready}` };
+}
+
+function readError({ name, message, exit_code }: z.output<typeof thrown>["error"], reading: Reading): Poke {
+  if (name === "OutageError") return fault(message);
+  if (name !== "ExecutionErr" && name !== "Canceled") return failure(name, message);
+  if (exit_code == null) {
+    if (CUT_OFF.test(message)) return fault("the poke did not end, and was cut off");
+    return MISHAP.test(message) ? fault(message) : failure("SetupError", message);
+  }
+  const lastLine = message.trim().split("\n").slice(1).at(-1);
+  const saw = `exit code ${exit_code}${lastLine ? `, ${brief(lastLine)}` : ""}`;
+  const waits = reading.retry_exit_code === undefined ? reading.by_exit_code : exit_code === reading.retry_exit_code;
+  return waits ? { ready: false, saw } : failure("CheckFailed", `The check ended with ${saw}`);
+}
+
+function fault(message: string): Poke {
+  return { ready: false, fault: true, saw: brief(message) };
+}
+
+function failure(name: string, message: string): Poke {
+  return { ready: false, failure: name, saw: message };
+}
+
+function brief(text: string): string {
+  return text.length > LONGEST_PHRASE ? `${text.slice(0, LONGEST_PHRASE).toWellFormed()}…` : text;
+}

@@ -1,0 +1,21 @@
+import * as z from "zod";
+import { flag, seconds } from "../script/fields.ts";
+
+const YEAR = 365 * 86_400;
+
+export function period(help: string): z.ZodNumber {
+  return seconds(help).max(YEAR, "must be a year at most, in seconds");
+}
+
+/** What every sensor takes. The words mean what they mean in Airflow. */
+export const sensorInputs = {
+  mode: z
+    .enum(["reschedule", "poke"])
+    .default("reschedule")
+    .describe("reschedule holds no worker between pokes. poke stays in its job, for intervals of seconds"),
+  poke_interval: period("Seconds from the end of one poke to the next").default(60),
+  timeout: period("Seconds after which to give up. 604800 is a week, and 0 pokes once").default(604_800),
+  soft_fail: flag("On running out of time, skip instead of failing"),
+  exponential_backoff: flag("Double the wait after each poke"),
+  max_wait: period("With back-off, the longest wait between pokes, in seconds").optional(),
+};

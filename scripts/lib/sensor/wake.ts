@@ -1,0 +1,34 @@
+import { pathField } from "./file_root.ts";
+import { endPauses } from "./pause.ts";
+import { api } from "./windmill.ts";
+
+/** Longer than a poke usually takes from its look to its pause. */
+const SECOND_LOOK_SECONDS = 3;
+
+export const wakeName = pathField(
+  "What has arrived: a file's path under the root, a Seoul service or SERVICE/YYYYMMDD, or the path of a sensor's flow",
+);
+
+/** Wakes the sensors that wait for `name`, and gives their ids. */
+export async function wake(name: string): Promise<string[]> {
+  const woken = await endPauses(namesFor(name), []);
+  // A sensor that looked just before the data came is not pausing yet.
+  await wakeLater(name, SECOND_LOOK_SECONDS, woken);
+  return woken;
+}
+
+export async function wakeLater(name: string, seconds: number, except: string[] = []): Promise<void> {
+  // As a child job, it stays out of the list of runs.
+  const searchParams = { scheduled_in_secs: Math.ceil(seconds), parent_job: process.env.WM_JOB_ID };
+  await api("jobs/run/p/f/fantail/sensors/wake_late_sensors", { method: "post", json: { name, except }, searchParams });
+}
+
+/** A name, and as `folder/**` each folder around it: the sensors of a folder or a glob go by those. */
+export function namesFor(name: string): string[] {
+  const parts = name.split(/[/\\]/).filter((part) => part !== "" && part !== ".");
+  return [parts.join("/"), ...parts.map((_, depth) => anythingIn(parts.slice(0, depth)))];
+}
+
+export function anythingIn(folder: string[]): string {
+  return [...folder, "**"].join("/");
+}

@@ -1,0 +1,34 @@
+import { defineForm, runScript } from "../lib/script/form.ts";
+import { counted, type Report, report } from "../lib/script/report.ts";
+import { duration } from "../lib/sensor/rules.ts";
+import { ownWait, sharedClock } from "../lib/sensor/windmill.ts";
+
+export const form = defineForm({
+  summary: "Sensor step: end the wait",
+  description: "The last step of every sensor's flow. It reports a ready or skipped wait, and fails a failed one.",
+  input: {},
+});
+
+interface Sensed {
+  status: "ready" | "skipped";
+  pokes: number;
+  waited: number;
+  value: unknown;
+}
+
+export async function main(): Promise<Sensed & Report> {
+  return runScript(form, {}, async () => {
+    const [{ status, pokes, started_at, last, error }, now] = await Promise.all([ownWait(), sharedClock()]);
+    if (status === "waiting") throw new Error("The wait broke off. The last round of the step Wait has the cause");
+    if (status === "failed") throw Object.assign(new Error(error?.message), { name: error?.name });
+
+    const waited = (now() - started_at) / 1000;
+    const summary =
+      status === "ready"
+        ? `Ready after ${duration(waited)} and ${counted(pokes, "poke")}: ${last?.saw}.`
+        : `Skipped. ${error?.message}`;
+    const value = status === "ready" ? (last?.value ?? null) : null;
+    const rows = [{ ...last?.about, status, pokes, waited: duration(waited) }];
+    return report(summary, { ...last?.about, status, pokes, waited, value }, [{ title: "The wait", rows }]);
+  });
+}

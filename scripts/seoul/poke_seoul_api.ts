@@ -1,0 +1,23 @@
+import { type SeoulOpenData, seoulOpenData } from "../lib/resources/seoul_open_data.ts";
+import { defineForm, runScript } from "../lib/script/form.ts";
+import { runPoke } from "../lib/sensor/poke.ts";
+import type { Poke } from "../lib/sensor/rules.ts";
+import { checkDataset } from "../lib/seoul/check.ts";
+import { datasetInputs, datasetOf } from "../lib/seoul/dataset.ts";
+
+export const form = defineForm({
+  summary: "Ask Seoul's API whether a day's data is there",
+  description: "One call to the Seoul Open Data Plaza. wait_for_seoul_data repeats it.",
+  input: { seoul_open_data: seoulOpenData, ...datasetInputs },
+});
+
+export async function main(
+  seoul_open_data: SeoulOpenData,
+  service: string,
+  date?: string,
+  filters?: string,
+): Promise<Poke> {
+  return runScript(form, { seoul_open_data, service, date, filters }, (input) =>
+    runPoke((circumstances) => checkDataset(input.seoul_open_data, datasetOf(input, circumstances.day), circumstances)),
+  );
+}

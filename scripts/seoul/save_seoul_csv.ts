@@ -1,0 +1,76 @@
+import { checkReplaceable } from "../lib/files/publish.ts";
+import { type FileRoot, fileRoot } from "../lib/resources/file_root.ts";
+import { type SeoulOpenData, seoulOpenData } from "../lib/resources/seoul_open_data.ts";
+import { messageOf } from "../lib/script/errors.ts";
+import { count, flag } from "../lib/script/fields.ts";
+import { defineForm, runScript } from "../lib/script/form.ts";
+import { counted, type Report, report } from "../lib/script/report.ts";
+import { log } from "../lib/script/secrets.ts";
+import { namesBelow, openRoot, pathField, placeOf, withDay } from "../lib/sensor/file_root.ts";
+import { wake } from "../lib/sensor/wake.ts";
+import { runDay } from "../lib/sensor/windmill.ts";
+import { datasetInputs, datasetOf, titleOf } from "../lib/seoul/dataset.ts";
+import { saveCsv } from "../lib/seoul/download.ts";
+import { pagesOf } from "../lib/seoul/pages.ts";
+
+export const form = defineForm({
+  summary: "Save a Seoul data set as CSV",
+  description:
+    "Fetches every page into one file, which appears whole or not at all, and wakes the sensors that wait for it.",
+  input: {
+    seoul_open_data: seoulOpenData,
+    file_root: fileRoot,
+    ...datasetInputs,
+    path: pathField("The file to write, under the root. Empty means SERVICE/{yyyymmdd}/SERVICE.csv").optional(),
+    overwrite: flag("Replace the file if it exists"),
+    concurrency: count("Pages fetched at once", 32).default(8),
+  },
+});
+
+interface Saved {
+  service: string;
+  date: string;
+  path: string;
+  rows: number;
+  columns: string[];
+  woken: number;
+}
+
+export async function main(
+  seoul_open_data: SeoulOpenData,
+  file_root: FileRoot,
+  service: string,
+  date?: string,
+  filters?: string,
+  path?: string,
+  overwrite: boolean = false,
+  concurrency: number = 8,
+): Promise<Saved & Report> {
+  const args = { seoul_open_data, file_root, service, date, filters, path, overwrite, concurrency };
+  return runScript(form, args, async (input) => {
+    const dataset = datasetOf(input, await runDay());
+    const template = input.path ?? `${dataset.service}/{yyyymmdd}/${dataset.service}.csv`;
+    const names = namesBelow(input.file_root, withDay(template, dataset.date));
+    const target = {
+      place: placeOf(openRoot(input.file_root), names),
+      path: names.join("/"),
+      overwrite: input.overwrite,
+    };
+    checkReplaceable(target.place, target.path, target.overwrite);
+
+    const { rows, columns } = await saveCsv(pagesOf(input.seoul_open_data, dataset, input.concurrency), target);
+    const woken = rows === 0 ? [] : await wake(target.path).catch(wokeNone);
+    const summary =
+      rows === 0
+        ? `${titleOf(dataset)} has no rows, so ${target.path} is empty. A later run will replace it.`
+        : `Saved ${counted(rows, "row")} of ${titleOf(dataset)} as ${target.path}.`;
+    const saved = { service: dataset.service, date: dataset.date, path: target.path, rows };
+    return report(summary, { ...saved, columns, woken: woken.length }, [{ title: "The download", rows: [saved] }]);
+  });
+}
+
+/** The file is saved, and its sensors will find it at their next poke. */
+function wokeNone(error: unknown): string[] {
+  log(`No sensor was woken: ${messageOf(error)}`);
+  return [];
+}

@@ -1,0 +1,137 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { describe, expect, test } from "vitest";
+import { onWindmill, run, start } from "../support/engine.ts";
+import { FANTAIL } from "../support/engine-local.ts";
+import { hasShared, sharedSample } from "../support/shared.ts";
+import { pokeLines, teamRepo } from "./support.ts";
+
+const EXAMPLE = readFileSync(new URL("../../examples/enough_lines.sh", import.meta.url), "utf8");
+const QUICK = { poke_interval: 0.1, timeout: onWindmill ? 6 : 2 };
+
+/** A repo in which one script has been made a sensor by the one command. */
+function sensorOf(file: string, code: string, ...flags: string[]) {
+  const repo = teamRepo({ [`f/team/${file}`]: code });
+  execFileSync(process.execPath, [FANTAIL, "sensor", `f/team/${file}`, ...flags], { cwd: repo.root, stdio: "pipe" });
+  const path = `f/team/${file.replace(/\.\w+$/, "")}_sensor`;
+  const options = { workspace: repo.root };
+  return { ...repo, run: (args = {}) => run(path, args, {}, options), start: (args) => start(path, args, {}, options) };
+}
+
+describe("the Bash example", () => {
+  const example = () => sensorOf("enough_lines.sh", EXAMPLE, "--retry-exit-code", "75");
+
+  test("waits for its file, whatever the name holds, and hands on its last line", async () => {
+    const sensor = example();
+    const name = "a $(b) c.csv";
+    sensor.put(name, "1\n");
+    const { done } = await sensor.start({ file: join(sensor.root, name), at_least: 3, poke_interval: 0.1 });
+    await setTimeout(QUICK.timeout * 1000);
+    sensor.put(name, "1\n2\n3\n");
+    const { result, logs } = await done;
+    expect(result).toMatchObject({ status: "ready", value: "3" });
+    expect(result.pokes).toBeGreaterThanOrEqual(3);
+    expect(logs).toContain("Poke 1: exit code 75, 1 of 3 lines. Next poke in 0.1 s.");
+  });
+
+  test("fails at once on another exit code, even with soft_fail", async () => {
+    const { error } = await example().run({ file: "a", at_least: "many", soft_fail: true });
+    expect(error).toEqual({
+      name: "CheckFailed",
+      message: "The check ended with exit code 2, at_least must be a whole number",
+    });
+  });
+
+  test("is woken by its flow's path", async () => {
+    const sensor = example();
+    const { done } = await sensor.start({ file: join(sensor.root, "late.csv"), poke_interval: 3600 });
+    const wake = async () => (await run("wake_sensors", { name: "f/team/enough_lines_sensor" })).result.woken;
+    await expect.poll(wake, { timeout: 40_000 }).toBe(1);
+    sensor.put("late.csv");
+    const waking = setInterval(wake, 1500);
+    expect((await done.finally(() => clearInterval(waking))).result.status).toBe("ready");
+  });
+});
+
+test.each([
+  [false, { ok: false, error: { name: "SensorTimeout" } }],
+  [true, { ok: true, skipped: true }],
+])("without retry_exit_code, any exit code is not yet (soft_fail %s)", async (soft_fail, ending) => {
+  const ended = await sensorOf("absent.sh", "no_such_command\n").run({ ...QUICK, soft_fail, mode: "poke" });
+  expect(ended).toMatchObject(ending);
+  expect(pokeLines(ended.logs).filter((line) => line.includes("exit code 127")).length).toBeGreaterThanOrEqual(3);
+});
+
+test.skipIf(!hasShared).each([
+  ["bash exit 127", "exit 127\n", []],
+  ["bash exit 127, retry_exit_code 1", "exit 127\n", ["--retry-exit-code", "1"]],
+  ["bash cp949 bytes, cp949", "printf '\\x8c\\x63\\n' >/dev/null\n", []],
+])("%s ends as in Airflow", async (name, code, flags) => {
+  const airflow = JSON.parse(sharedSample("airflow-3.1.8-results.json"))[name];
+  const { error } = await sensorOf("probe.sh", code, ...flags).run({ timeout: 0 });
+  expect(error?.name).toBe({ true: undefined, false: "SensorTimeout", AirflowFailException: "CheckFailed" }[airflow]);
+});
+
+test("a script that hangs is cut off", async () => {
+  const { error } = await sensorOf("hangs.sh", "exec sleep 600\n").run({ timeout: 0 });
+  expect(error).toEqual({ name: "SensorTimeout", message: expect.stringContaining("cut off") });
+});
+
+const PYTHON = `
+from pathlib import Path
+
+class OutageError(Exception):
+    pass
+
+def main(counter: str, timeout: int = 3):
+    with open(counter, "a") as file:
+        file.write("x")
+    pokes = len(Path(counter).read_text())
+    if pokes == 1:
+        raise OutageError("busy")
+    return pokes >= timeout and {"ready": True, "value": {"pokes": pokes}}
+`;
+const TYPESCRIPT = `
+import { appendFileSync, statSync } from "node:fs";
+
+export async function main(counter: string, timeout: number = 3) {
+  appendFileSync(counter, "x");
+  const pokes = statSync(counter).size;
+  if (pokes === 1) throw Object.assign(new Error("busy"), { name: "OutageError" });
+  return pokes >= timeout && { ready: true, value: { pokes } };
+}
+`;
+
+describe.each([
+  ["in_python.py", PYTHON],
+  ["in_typescript.ts", TYPESCRIPT],
+])("%s", (file, code) => {
+  test("is poked through a fault and a false until it is ready", async () => {
+    const sensor = sensorOf(file, code);
+    const { result, logs } = await sensor.run({
+      counter: join(sensor.root, "counter"),
+      poke_interval: 0.1,
+      timeout: 600,
+    });
+    expect(result).toMatchObject({ status: "ready", pokes: 3, value: { pokes: 3 } });
+    expect(logs).toContain("Poke 1: busy.");
+  });
+
+  test("fails at once on any other error", async () => {
+    const sensor = sensorOf(file, code);
+    const { error } = await sensor.run({ counter: join(sensor.root, "no/folder"), soft_fail: true });
+    expect(error?.message).toMatch(/no such file/i);
+  });
+});
+
+test("the command replaces a sensor, and no other flow", () => {
+  const { root } = teamRepo({ "f/team/probe.sh": "true\n", "f/team/mine.flow/flow.yaml": "summary: mine\n" });
+  const make = (...flags: string[]) =>
+    execFileSync(process.execPath, [FANTAIL, "sensor", "f/team/probe.sh", ...flags], { cwd: root, stdio: "pipe" });
+  make();
+  make("--retry-exit-code", "9");
+  expect(readFileSync(join(root, "f/team/probe_sensor.flow/flow.yaml"), "utf8")).toContain("value: 9");
+  expect(() => make("--flow", "f/team/mine")).toThrow(/exists and is not a sensor/);
+});

@@ -1,0 +1,114 @@
+import { appendFileSync, statSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { compactDay } from "../../scripts/lib/calendar.ts";
+import { onWindmill, run, start } from "../support/engine.ts";
+import { pokeLines, scratchRoot, seoulDay } from "./support.ts";
+
+/** Appends to a file until the test ends, and keeps its modification time old, as a copy that preserves times does. */
+function keepWriting(file: string) {
+  const timer = setInterval(() => {
+    appendFileSync(file, "row\n");
+    utimesSync(file, 0, 0);
+  }, 30);
+  onTestFinished(() => clearInterval(timer));
+  return () => clearInterval(timer);
+}
+
+describe.each(["reschedule", "poke"])("in %s mode", (mode) => {
+  test("a file that is there is ready at the first poke", async () => {
+    const path = `in/${compactDay(seoulDay())}.csv`;
+    const args = { mode, path: "in/{yyyymmdd}.csv", stable_for: 0.2 };
+    const { result } = await run("wait_for_file", args, scratchRoot({ [path]: "12345" }).resources);
+    expect(result).toMatchObject({ status: "ready", pokes: 1, path, value: { count: 1, files: [{ path, size: 5 }] } });
+  });
+
+  test("a file that never comes is a SensorTimeout, with a line for each poke", async () => {
+    const args = { mode, path: "never.csv", poke_interval: 0.2, timeout: onWindmill ? 5 : 2 };
+    const { error, logs } = await run("wait_for_file", args, scratchRoot().resources);
+    expect(error?.name).toBe("SensorTimeout");
+    const lines = pokeLines(logs);
+    expect(lines.length).toBeGreaterThanOrEqual(3);
+    expect(error?.message).toContain(`${lines.length} pokes: never.csv is not there`);
+    expect(lines).toContain("Poke 1: never.csv is not there. Next poke in 0.2 s.");
+  });
+
+  test("a file that is still growing is not ready, and soft_fail skips", async () => {
+    const { root, resources } = scratchRoot({ "growing.csv": "id\n" });
+    keepWriting(join(root, "growing.csv"));
+    const ended = await run("wait_for_file", { mode, path: "growing.csv", timeout: 1, soft_fail: true }, resources);
+    expect(ended).toMatchObject({ ok: true, skipped: true, result: { status: "skipped", value: null } });
+    expect(ended.result.summary).toContain("still being written");
+  });
+
+  test("a missing root fails at once, even with soft_fail", async () => {
+    const resources = { "f/fantail/file_root": { path: join(scratchRoot().root, "unmounted") } };
+    const { error } = await run("wait_for_file", { mode, path: "a.csv", soft_fail: true }, resources);
+    expect(error).toEqual({ name: "SetupError", message: expect.stringContaining("unmounted does not exist") });
+  });
+});
+
+test("poke mode notices a file as it lands, and waits until it is whole", async () => {
+  const { root, put, resources } = scratchRoot();
+  const { done } = await start(
+    "wait_for_file",
+    { mode: "poke", path: "in/*/a.csv", poke_interval: 3600, stable_for: 1 },
+    resources,
+  );
+  await setTimeout(1500);
+  put("in/new/a.csv", "");
+  const stop = keepWriting(join(root, "in/new/a.csv"));
+  await setTimeout(2000);
+  stop();
+  expect((await done).result.value.files).toEqual([
+    { path: "in/new/a.csv", size: statSync(join(root, "in/new/a.csv")).size },
+  ]);
+});
+
+test("a long stable_for is waited out between pokes, not in one", async () => {
+  const { result, logs } = await run(
+    "wait_for_file",
+    { path: "a.csv", stable_for: 6 },
+    scratchRoot({ "a.csv": "x" }).resources,
+  );
+  expect(result).toMatchObject({ status: "ready", pokes: 2 });
+  expect(result.waited).toBeGreaterThanOrEqual(6);
+  expect(logs).toContain("Poke 1: a.csv has not yet held still for 6 s");
+});
+
+test("an empty file is ready only with stable_for 0", async () => {
+  const { resources } = scratchRoot({ _SUCCESS: "" });
+  const args = { file_root: "$res:f/fantail/file_root", path: "_SUCCESS" };
+  expect((await run("poke_file", args, resources)).result).toMatchObject({ ready: false, saw: "_SUCCESS is empty" });
+  expect((await run("poke_file", { ...args, stable_for: 0 }, resources)).result.ready).toBe(true);
+});
+
+test("a file's name stays a name", async () => {
+  const { result } = await run(
+    "wait_for_file",
+    { path: "*", stable_for: 0 },
+    scratchRoot({ $WM_JOB_ID: "x" }).resources,
+  );
+  expect(result.value.files).toEqual([{ path: "$WM_JOB_ID", size: 1 }]);
+});
+
+test.each([
+  [{ path: "../a.csv" }, "path"],
+  [{ path: undefined }, "path"],
+  [{ poke_interval: -1 }, "poke_interval"],
+  [{ timeout: "soon" }, "timeout"],
+  [{ mode: "deferrable" }, "mode"],
+])("%o is refused", async (args, field) => {
+  const { error } = await run(
+    "wait_for_file",
+    { path: "a.csv", soft_fail: true, ...args },
+    scratchRoot({ "a.csv": "x" }).resources,
+  );
+  expect(error).toEqual({ name: "InputError", message: expect.stringMatching(`^${field}: `) });
+});
+
+test("a resource that is missing fails at once", async () => {
+  const { error } = await run("wait_for_file", { path: "a.csv" }, {});
+  expect(error).toEqual({ name: "SetupError", message: expect.stringContaining("f/fantail/file_root not found") });
+});
