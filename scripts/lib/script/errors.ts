@@ -23,3 +23,8 @@ export class OutageError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** An error that was handed on as data, from another job. */
+export function revived({ name, message }: { name: string; message: string }): Error {
+  return Object.assign(new Error(message), { name });
+}

@@ -1,0 +1,54 @@
+const BEING_CHECKED = "財政部系統暫時無法回覆，將自動重新查詢。";
+const WITH_A_PERSON = "這筆資料需要人工確認，請耐心等候。";
+
+/** Every reason code, with what it means to the team and the sentence that the shopper reads. */
+export const REASONS = {
+  too_young: ["The seller may not have uploaded it yet", "店家上傳發票需要約兩天，屆時將自動查詢。"],
+  not_issued: ["The ministry has no such invoice", "財政部查無此發票，請確認發票號碼與日期。"],
+  wrong_random_number: ["The random number is not this invoice's", "隨機碼不正確，請確認發票上的四碼隨機碼。"],
+  voided: ["The seller voided or cancelled it", "此發票已作廢或註銷。"],
+  duplicate: ["Another record holds this invoice's approval", "此發票已經登錄過。"],
+  out_of_period: ["Dated outside the campaign", "發票日期不在活動期間內。"],
+  malformed: ["The stored values cannot be an invoice or a carrier", "資料格式不正確，請確認後重新填寫。"],
+  wrong_verification_code: ["The verification code is wrong, or was changed", "手機條碼或驗證碼不正確。"],
+  rejected_by_hand: ["A person turned it down", "經人工審核，這筆資料未通過。"],
+
+  ambiguous: ["A stored value can be read in more than one way", WITH_A_PERSON],
+  future_date: ["Dated in the future", WITH_A_PERSON],
+  other_status: ["The ministry gives a status that is neither valid nor void", WITH_A_PERSON],
+  other_number: ["The ministry answered about another number", WITH_A_PERSON],
+  other_date: ["The ministry has another date for it", WITH_A_PERSON],
+  empty_details: ["The ministry confirms it, but lists no items", WITH_A_PERSON],
+  business_buyer: ["The buyer is a business", WITH_A_PERSON],
+  possible_duplicate: ["An approved record has this number and a date that cannot be read", WITH_A_PERSON],
+  older_copy_waits: ["An older record of the same invoice is still undecided", WITH_A_PERSON],
+  undecryptable: ["Its verification code does not decrypt, although others do", WITH_A_PERSON],
+  call_budget_spent: ["The ministry has been asked about this invoice 90 times", WITH_A_PERSON],
+  too_many_failures: ["Its check failed 30 times while others worked", WITH_A_PERSON],
+
+  timeout: ["The ministry did not answer in time", BEING_CHECKED],
+  connection_failed: ["The connection to the ministry failed", BEING_CHECKED],
+  http_error: ["The ministry answered with an HTTP error", BEING_CHECKED],
+  unreadable_reply: ["The reply was not the API's", BEING_CHECKED],
+  ministry_fault: ["The ministry reported a fault of its own", BEING_CHECKED],
+  stamp_expired: ["The ministry found the call's time stamp out of date", BEING_CHECKED],
+  not_found: ["The ministry has nothing for it yet", BEING_CHECKED],
+  bad_parameter: ["The ministry refused a parameter", BEING_CHECKED],
+  too_many_queries: ["The ministry says that it was asked too often", BEING_CHECKED],
+  bad_signature: ["The ministry refused the signature", BEING_CHECKED],
+  unknown_code: ["The ministry answered with a code that is not in its specification", BEING_CHECKED],
+} as const satisfies Record<string, readonly [meaning: string, forShopper: string]>;
+
+export type Reason = keyof typeof REASONS;
+
+export function isReason(code: unknown): code is Reason {
+  return typeof code === "string" && Object.hasOwn(REASONS, code);
+}
+
+export function meaningOf(code: unknown): string {
+  return isReason(code) ? REASONS[code][0] : "";
+}
+
+export function sentenceForShopper(code: unknown): string {
+  return isReason(code) ? REASONS[code][1] : "";
+}

@@ -1,0 +1,58 @@
+import ky from "ky";
+import { Failure } from "./failures.ts";
+
+/** An invoice of 9,999 lines, the most that one can hold, is under 3 MB. */
+const LONGEST_REPLY_BYTES = 5_000_000;
+
+const FORM = { "content-type": "application/x-www-form-urlencoded" };
+
+/** Posts a form once and gives the JSON that came back. The time limit covers the whole body. */
+export async function postForm(url: string, form: Record<string, string>, timeoutMs: number): Promise<unknown> {
+  const request = new AbortController();
+  const timer = setTimeout(() => request.abort(), timeoutMs);
+  let body: string | Failure;
+  try {
+    const response = await ky.post(url, {
+      body: new URLSearchParams(form).toString(),
+      headers: FORM,
+      signal: request.signal,
+      timeout: false,
+      // Every send is counted against an invoice's budget, so only the queue may repeat one.
+      retry: 0,
+      throwHttpErrors: false,
+      // Following one would hand the form's secrets to another host.
+      redirect: "manual",
+    });
+    body = response.ok ? await readBody(response) : new Failure("http_error", `HTTP ${response.status}`);
+    if (body instanceof Failure) request.abort();
+  } catch (error) {
+    if (request.signal.aborted) return new Failure("timeout", `${timeoutMs / 1000} s`);
+    return new Failure("connection_failed", networkCode(error));
+  } finally {
+    clearTimeout(timer);
+  }
+  if (body instanceof Failure) return body;
+  try {
+    return JSON.parse(body);
+  } catch {
+    return new Failure("unreadable_reply", "not JSON");
+  }
+}
+
+const utf8 = new TextDecoder();
+
+async function readBody(response: Response): Promise<string | Failure> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of response.body ?? []) {
+    size += chunk.length;
+    if (size > LONGEST_REPLY_BYTES) return new Failure("unreadable_reply", "over 5 MB");
+    chunks.push(chunk);
+  }
+  return utf8.decode(Buffer.concat(chunks));
+}
+
+function networkCode(error: unknown): string {
+  const { code, cause } = error as { code?: unknown; cause?: { code?: unknown } };
+  return String(code ?? cause?.code ?? "no connection");
+}

@@ -1,0 +1,15 @@
+import type { DEFAULT_STATUS_WORDS } from "../resources/invoice_store.ts";
+import type { Reason } from "./reasons.ts";
+import type { Receipt } from "./receipt.ts";
+
+export type Status = keyof typeof DEFAULT_STATUS_WORDS;
+
+export interface Verdict {
+  status: Status;
+  reason?: Reason;
+  /** The ministry's own word. */
+  gov_status?: string;
+  /** When a record that stays in its queue is next due. */
+  due_at?: Date;
+  receipt?: Receipt;
+}
