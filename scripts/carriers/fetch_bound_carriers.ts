@@ -1,0 +1,24 @@
+import { BOUND_CARRIERS } from "../lib/carriers/sync.ts";
+import { fetchInputs } from "../lib/queue/inputs.ts";
+import { type Fetched, fetchStep } from "../lib/queue/steps.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
+import { defineForm, runScript } from "../lib/script/form.ts";
+
+export const form = defineForm({
+  summary: "Find the bound carriers",
+  description: "Gives the ids of bound carriers, those synced longest ago first, dealt into batches. It calls no one.",
+  input: { invoice_store: invoiceStore, ...fetchInputs },
+});
+
+export async function main(
+  invoice_store: InvoiceStore,
+  dry_run: boolean = false,
+  limit: number = 5000,
+  batch_size: number = 1000,
+  parallelism: number = 2,
+  concurrency?: number,
+): Promise<Fetched> {
+  return runScript(form, { invoice_store, dry_run, limit, batch_size, parallelism, concurrency }, (input) =>
+    fetchStep(BOUND_CARRIERS, input),
+  );
+}

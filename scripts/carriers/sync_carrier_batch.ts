@@ -1,0 +1,29 @@
+import { BOUND_CARRIERS, overlapDays, syncChecker } from "../lib/carriers/sync.ts";
+import { batchInputs } from "../lib/queue/inputs.ts";
+import { batchStep } from "../lib/queue/steps.ts";
+import type { BatchResult } from "../lib/queue/tally.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
+import { type TwEinvoice, twEinvoice } from "../lib/resources/tw_einvoice.ts";
+import { defineForm, runScript } from "../lib/script/form.ts";
+
+export const form = defineForm({
+  summary: "Fetch the invoices of a batch of carriers",
+  description: "Stores each bound carrier's invoices and their items, from where its last sync stopped.",
+  input: { invoice_store: invoiceStore, tw_einvoice: twEinvoice, ...batchInputs, overlap_days: overlapDays },
+});
+
+export async function main(
+  invoice_store: InvoiceStore,
+  tw_einvoice: TwEinvoice,
+  ids: string[],
+  dry_run: boolean = false,
+  concurrency: number = 10,
+  request_timeout: number = 20,
+  run?: { id: string; started_at: string },
+  overlap_days: number = 14,
+): Promise<BatchResult> {
+  const args = { invoice_store, tw_einvoice, ids, dry_run, concurrency, request_timeout, run, overlap_days };
+  return runScript(form, args, (input) =>
+    batchStep(BOUND_CARRIERS, input, (desk) => syncChecker(desk, input.overlap_days)),
+  );
+}

@@ -1,0 +1,32 @@
+import { carrierChecker, PENDING_CARRIERS } from "../lib/carriers/check.ts";
+import { dryRun, recordId, requestTimeout } from "../lib/queue/inputs.ts";
+import type { Standing } from "../lib/queue/standing.ts";
+import { checkOne } from "../lib/queue/steps.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
+import { type TwEinvoice, twEinvoice } from "../lib/resources/tw_einvoice.ts";
+import { defineForm, runScript } from "../lib/script/form.ts";
+import { withStore } from "../lib/store/store.ts";
+
+export const form = defineForm({
+  summary: "Validate one carrier",
+  description: "Asks the ministry about one record, if it is pending and due, and says where the record then stands.",
+  input: {
+    invoice_store: invoiceStore,
+    tw_einvoice: twEinvoice,
+    id: recordId,
+    dry_run: dryRun,
+    request_timeout: requestTimeout,
+  },
+});
+
+export async function main(
+  invoice_store: InvoiceStore,
+  tw_einvoice: TwEinvoice,
+  id: string,
+  dry_run: boolean = false,
+  request_timeout: number = 20,
+): Promise<Standing> {
+  return runScript(form, { invoice_store, tw_einvoice, id, dry_run, request_timeout }, (input) =>
+    withStore(input.invoice_store, (store) => checkOne(store, PENDING_CARRIERS, input, carrierChecker)),
+  );
+}

@@ -1,0 +1,26 @@
+import { carrierChecker, PENDING_CARRIERS } from "../lib/carriers/check.ts";
+import { batchInputs } from "../lib/queue/inputs.ts";
+import { batchStep } from "../lib/queue/steps.ts";
+import type { BatchResult } from "../lib/queue/tally.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
+import { type TwEinvoice, twEinvoice } from "../lib/resources/tw_einvoice.ts";
+import { defineForm, runScript } from "../lib/script/form.ts";
+
+export const form = defineForm({
+  summary: "Validate a batch of carriers",
+  description: "Asks the ministry about each carrier that is pending and due, and writes its verdict.",
+  input: { invoice_store: invoiceStore, tw_einvoice: twEinvoice, ...batchInputs },
+});
+
+export async function main(
+  invoice_store: InvoiceStore,
+  tw_einvoice: TwEinvoice,
+  ids: string[],
+  dry_run: boolean = false,
+  concurrency: number = 10,
+  request_timeout: number = 20,
+  run?: { id: string; started_at: string },
+): Promise<BatchResult> {
+  const args = { invoice_store, tw_einvoice, ids, dry_run, concurrency, request_timeout, run };
+  return runScript(form, args, (input) => batchStep(PENDING_CARRIERS, input, carrierChecker));
+}

@@ -1,0 +1,36 @@
+import { graceDays, invoiceChecker, PENDING_INVOICES } from "../lib/invoices/check.ts";
+import { dryRun, recordId, requestTimeout } from "../lib/queue/inputs.ts";
+import type { Standing } from "../lib/queue/standing.ts";
+import { checkOne } from "../lib/queue/steps.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
+import { type TwEinvoice, twEinvoice } from "../lib/resources/tw_einvoice.ts";
+import { defineForm, runScript } from "../lib/script/form.ts";
+import { withStore } from "../lib/store/store.ts";
+
+export const form = defineForm({
+  summary: "Check one invoice",
+  description: "Asks the ministry about one record, if it is pending and due, and says where the record then stands.",
+  input: {
+    invoice_store: invoiceStore,
+    tw_einvoice: twEinvoice,
+    id: recordId,
+    dry_run: dryRun,
+    request_timeout: requestTimeout,
+    not_issued_grace_days: graceDays,
+  },
+});
+
+export async function main(
+  invoice_store: InvoiceStore,
+  tw_einvoice: TwEinvoice,
+  id: string,
+  dry_run: boolean = false,
+  request_timeout: number = 20,
+  not_issued_grace_days: number = 7,
+): Promise<Standing> {
+  return runScript(form, { invoice_store, tw_einvoice, id, dry_run, request_timeout, not_issued_grace_days }, (input) =>
+    withStore(input.invoice_store, (store) =>
+      checkOne(store, PENDING_INVOICES, input, (desk) => invoiceChecker(desk, input.not_issued_grace_days)),
+    ),
+  );
+}

@@ -1,0 +1,29 @@
+import { graceDays, invoiceChecker, PENDING_INVOICES } from "../lib/invoices/check.ts";
+import { batchInputs } from "../lib/queue/inputs.ts";
+import { batchStep } from "../lib/queue/steps.ts";
+import type { BatchResult } from "../lib/queue/tally.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
+import { type TwEinvoice, twEinvoice } from "../lib/resources/tw_einvoice.ts";
+import { defineForm, runScript } from "../lib/script/form.ts";
+
+export const form = defineForm({
+  summary: "Check a batch of invoices",
+  description: "Asks the ministry about each invoice that is pending and due, and writes its verdict.",
+  input: { invoice_store: invoiceStore, tw_einvoice: twEinvoice, ...batchInputs, not_issued_grace_days: graceDays },
+});
+
+export async function main(
+  invoice_store: InvoiceStore,
+  tw_einvoice: TwEinvoice,
+  ids: string[],
+  dry_run: boolean = false,
+  concurrency: number = 10,
+  request_timeout: number = 20,
+  run?: { id: string; started_at: string },
+  not_issued_grace_days: number = 7,
+): Promise<BatchResult> {
+  const args = { invoice_store, tw_einvoice, ids, dry_run, concurrency, request_timeout, run, not_issued_grace_days };
+  return runScript(form, args, (input) =>
+    batchStep(PENDING_INVOICES, input, (desk) => invoiceChecker(desk, input.not_issued_grace_days)),
+  );
+}

@@ -1,0 +1,24 @@
+import { PENDING_INVOICES, siftYoung } from "../lib/invoices/check.ts";
+import { fetchInputs } from "../lib/queue/inputs.ts";
+import { type Fetched, fetchStep } from "../lib/queue/steps.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
+import { defineForm, runScript } from "../lib/script/form.ts";
+
+export const form = defineForm({
+  summary: "Find the invoices that are due",
+  description: "Gives the ids of pending invoices that are due for a check, dealt into batches. It calls no one.",
+  input: { invoice_store: invoiceStore, ...fetchInputs },
+});
+
+export async function main(
+  invoice_store: InvoiceStore,
+  dry_run: boolean = false,
+  limit: number = 5000,
+  batch_size: number = 1000,
+  parallelism: number = 2,
+  concurrency?: number,
+): Promise<Fetched> {
+  return runScript(form, { invoice_store, dry_run, limit, batch_size, parallelism, concurrency }, (input) =>
+    fetchStep(PENDING_INVOICES, input, (desk) => ({ sift: (record) => siftYoung(desk, record) })),
+  );
+}

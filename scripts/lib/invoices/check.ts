@@ -1,0 +1,50 @@
+import * as z from "zod";
+import { Failure } from "../einvoice/failures.ts";
+import { verdictOfDate, verdictOfReply } from "../einvoice/invoice_verdict.ts";
+import { invoiceKey } from "../einvoice/term.ts";
+import { readInvoice, valuesOf } from "../einvoice/typed_invoice.ts";
+import type { Call, Checker, Decision } from "../queue/checker.ts";
+import type { Desk, Queue } from "../store/desk.ts";
+import type { StoredRecord } from "../store/record.ts";
+import { writeInvoiceVerdicts } from "./approve.ts";
+
+export const PENDING_INVOICES: Queue = { name: "check", kind: "invoice", takes: "pending" };
+
+export const DEFAULT_GRACE_DAYS = 7;
+
+export const graceDays = z
+  .number()
+  .int()
+  .min(0)
+  .max(3650)
+  .default(DEFAULT_GRACE_DAYS)
+  .describe("An invoice that the ministry does not have is asked again daily until it is this many days old.");
+
+export function invoiceChecker(desk: Desk, graceDays: number): Checker {
+  return { plan: (record) => planInvoice(desk, record, graceDays), write: writeInvoiceVerdicts };
+}
+
+/** Lets the fetch step set aside invoices that are too young, so that they take no place in a run. */
+export function siftYoung(desk: Desk, record: StoredRecord): true | Decision {
+  const plan = planInvoice(desk, record, 0);
+  return "status" in plan && plan.reason === "too_young" ? plan : true;
+}
+
+function planInvoice({ store }: Desk, record: StoredRecord, graceDays: number): Decision | Call {
+  const invoice = readInvoice(record.data ?? {});
+  if (invoice === "malformed") return { status: "rejected", reason: "malformed" };
+  if (invoice === "ambiguous") return { status: "needs_review", reason: "ambiguous" };
+  const byDate = verdictOfDate(invoice.day, store.settings, store.now());
+  if (byDate) return { ...byDate, quiet: byDate.status === "pending" };
+
+  const values = valuesOf(invoice);
+  const proof = record.fantail?.qr?.of === values ? record.fantail.qr : undefined;
+  return {
+    invoiceKey: invoiceKey(invoice),
+    question: proof ? `${values} ${proof.seller_id} ${proof.encrypt}` : values,
+    async ask(ministry) {
+      const reply = await ministry.invoiceDetail(invoice, proof);
+      return reply instanceof Failure ? reply : verdictOfReply(invoice, reply, graceDays, store.now());
+    },
+  };
+}

@@ -1,0 +1,59 @@
+import type { ObjectId } from "mongodb";
+import { invoiceKey } from "../einvoice/term.ts";
+import { readDate } from "../einvoice/typed_date.ts";
+import { readNumber, SYMBOL_DASHES } from "../einvoice/typed_invoice.ts";
+import { onlyReading, UNCLEAR } from "../einvoice/typed_text.ts";
+import type { Desk } from "../store/desk.ts";
+import { ANY_SPELLING } from "../store/indexes.ts";
+import { KINDS, STATUS_FIELD, type StoredRecord, WORKING_FIELDS } from "../store/record.ts";
+
+/** The approved and undecided records of each invoice number, however it is spelt in them, other than `known`. */
+export async function findCopies(
+  desk: Desk,
+  numbers: string[],
+  known: ObjectId[],
+): Promise<Map<string, StoredRecord[]>> {
+  if (numbers.length === 0) return new Map();
+  const spellings = numbers.flatMap((number) => [
+    number,
+    ...SYMBOL_DASHES.map((dash) => number.slice(0, 2) + dash + number.slice(2)),
+  ]);
+  // $expr keeps the planner off the status index, which would read every approved record.
+  const matters = {
+    $and: [
+      { $eq: ["$tag", KINDS.invoice.tag] },
+      { $not: { $in: [`$${STATUS_FIELD}`, { $literal: desk.words.anyOf("rejected").$in }] } },
+    ],
+  };
+  const found = desk.store.records.find(
+    { "data.invNum": { $in: spellings }, $nor: [{ _id: { $in: known } }], $expr: matters },
+    { collation: ANY_SPELLING, projection: WORKING_FIELDS },
+  );
+  const copies = new Map<string, StoredRecord[]>();
+  for await (const record of found) {
+    for (const number of numbersIn(record)) copies.set(number, [...(copies.get(number) ?? []), record]);
+  }
+  return copies;
+}
+
+/** The collation passes over more punctuation than the reader does, and what it found is a copy all the same. */
+function numbersIn(record: StoredRecord): string[] {
+  const bare = String(record.data.invNum)
+    .normalize("NFKD")
+    .toUpperCase()
+    .replace(/[^A-Z\d]/g, "");
+  return [...new Set([bare, ...readNumber(record.data.invNum)])];
+}
+
+/** Whether an approved record with the right number is of the same term. Unclear if its date does not say. */
+export function isSameInvoice(record: StoredRecord, key: string): boolean | "unclear" {
+  const days = readDate(record.data.invDate);
+  if (days.length === 0 || days.includes(UNCLEAR)) return "unclear";
+  const number = key.slice(-10);
+  const same = days.filter((day) => invoiceKey({ number, day }) === key);
+  return same.length === 0 ? false : same.length === days.length || "unclear";
+}
+
+export function hasNumber(record: StoredRecord, key: string): boolean {
+  return onlyReading(readNumber(record.data.invNum)) === key.slice(-10);
+}

@@ -1,0 +1,98 @@
+// Marks each approved invoice of a term with its prize.
+import type { AnyBulkWriteOperation } from "mongodb";
+import { type Draw, noPrize, type Prize, prizeOf } from "../einvoice/prizes.ts";
+import { termOf } from "../einvoice/term.ts";
+import { readIdentity } from "../einvoice/typed_invoice.ts";
+import { MOST_LISTED } from "../queue/tally.ts";
+import { progress } from "../script/progress.ts";
+import { counted, type Report, report } from "../script/report.ts";
+import { inChunks } from "../store/bulk.ts";
+import { type Desk, inQueue } from "../store/desk.ts";
+import { idText } from "../store/ids.ts";
+import { asRead, type StoredRecord, valueFields } from "../store/record.ts";
+
+interface Winner extends Omit<Prize, "term"> {
+  id: string;
+  number: string;
+}
+
+export interface PrizeSummary {
+  term: string;
+  dry_run: boolean;
+  invoices: number;
+  total_amount: number;
+  tiers: { tier: string; amount: number; count: number }[];
+  /** The largest prizes. Every record holds its own, under `fantail.prize`. */
+  winners: Winner[];
+  /** Approved records, of any term, whose number or date cannot be read. */
+  unreadable: { count: number; ids: string[] };
+}
+
+export async function markPrizes(desk: Desk, draw: Draw): Promise<PrizeSummary & Report> {
+  const { records } = desk.store;
+  const summary: PrizeSummary = {
+    term: draw.term,
+    dry_run: desk.dryRun,
+    invoices: 0,
+    total_amount: 0,
+    tiers: draw.tiers.map(({ tier, amount }) => ({ tier, amount, count: 0 })),
+    winners: [],
+    unreadable: { count: 0, ids: [] },
+  };
+  const projection = {
+    ...valueFields("invoice"),
+    "fantail.prize": 1,
+    "fantail.receipt.total": 1,
+    "fantail.history.reason": 1,
+  };
+  const [show, approved] = [progress("approved invoices read"), await records.countDocuments(inQueue(desk))];
+  let read = 0;
+  for await (const chunk of inChunks(records.find(inQueue(desk), { projection, batchSize: 2000 }), 2000)) {
+    const writes = chunk.flatMap((record) => mark(record, draw, summary) ?? []);
+    if (writes.length > 0 && !desk.dryRun) await records.bulkWrite(writes, { ordered: false });
+    summary.winners = summary.winners.sort((a, b) => b.amount - a.amount).slice(0, MOST_LISTED);
+    read += chunk.length;
+    show(read, approved);
+  }
+  return reportOn(summary);
+}
+
+function mark(
+  record: StoredRecord,
+  draw: Draw,
+  summary: PrizeSummary,
+): AnyBulkWriteOperation<StoredRecord> | undefined {
+  const invoice = readIdentity(record.data);
+  if (!invoice && summary.unreadable.count++ < MOST_LISTED) summary.unreadable.ids.push(idText(record._id));
+  if (!invoice || termOf(invoice.day) !== draw.term) return undefined;
+  const prize = mayWin(record) ? prizeOf(invoice.number, draw) : noPrize(draw.term);
+  summary.invoices += 1;
+  const tier = summary.tiers.find((each) => each.tier === prize.tier);
+  if (tier) {
+    tier.count += 1;
+    summary.total_amount += prize.amount;
+    summary.winners.push({ id: idText(record._id), number: invoice.number, tier: prize.tier, amount: prize.amount });
+  }
+  if (JSON.stringify(record.fantail?.prize) === JSON.stringify(prize)) return undefined;
+  return { updateOne: { filter: asRead("invoice", record), update: { $set: { "fantail.prize": prize } } } };
+}
+
+/** Totals of zero or less take no prize, nor do business buyers, whom only a person can have approved. */
+function mayWin({ fantail }: StoredRecord): boolean {
+  if (fantail?.receipt) return !(Number(fantail.receipt.total ?? 1) <= 0);
+  return !fantail?.history?.some(({ reason }) => reason === "business_buyer");
+}
+
+function reportOn(summary: PrizeSummary): PrizeSummary & Report {
+  const { term, invoices, total_amount, tiers, winners, unreadable } = summary;
+  const won = tiers.reduce((sum, { count }) => sum + count, 0);
+  const sentence =
+    `${summary.dry_run ? "Dry run, nothing changed. " : ""}Term ${term}: ${won.toLocaleString("en-US")} of ` +
+    `${counted(invoices, "approved invoice")} won NT$${total_amount.toLocaleString("en-US")} in all` +
+    `${unreadable.count > 0 ? `; ${counted(unreadable.count, "approved record")} could not be read` : ""}.`;
+  return report(sentence, summary, [
+    { title: "Prizes", rows: tiers, chart: "count" },
+    { title: "Largest winners", rows: winners.slice(0, 20).map((winner) => ({ ...winner })) },
+    { title: "Could not be read", rows: unreadable.ids.slice(0, 20).map((id) => ({ id })) },
+  ]);
+}

@@ -1,0 +1,24 @@
+import type { Ministry } from "../einvoice/client.ts";
+import type { Failure } from "../einvoice/failures.ts";
+import type { Desk } from "../store/desk.ts";
+import type { StoredRecord } from "../store/record.ts";
+import type { Outcome, Result } from "../store/verdicts.ts";
+
+export type Decision = Omit<Outcome, "record">;
+
+/** A question for the ministry. */
+export interface Call {
+  /** The invoice whose call budget it spends. */
+  invoiceKey?: string;
+  /** Records that are leased together and ask the same question share one call. */
+  question?: string;
+  ask(ministry: Ministry): Promise<Decision | Failure>;
+}
+
+/** What one queue does with a record. Leases, the rate, budgets, waits and blame are the queue's own work. */
+export interface Checker {
+  /** Decides a record from its values alone, or says what to ask. */
+  plan(record: StoredRecord): Decision | Call | Promise<Decision | Call>;
+  /** Replaces the plain write of verdicts. */
+  write?(desk: Desk, outcomes: Outcome[]): Promise<Result[]>;
+}

@@ -1,0 +1,112 @@
+// Finds the records of a queue that are due, and deals them into batches. It takes no leases.
+import type { ObjectId } from "mongodb";
+import { counted } from "../script/report.ts";
+import { log } from "../script/secrets.ts";
+import { inChunks } from "../store/bulk.ts";
+import { type Desk, dueField, dueInQueue, inQueue, placeOf } from "../store/desk.ts";
+import { idText } from "../store/ids.ts";
+import { type StoredRecord, valueFields } from "../store/record.ts";
+import { type Outcome, writeVerdicts } from "../store/verdicts.ts";
+import type { Decision } from "./checker.ts";
+import type { Plan } from "./inputs.ts";
+
+/** Keeps the step's result under 1 MB: about 33,000 ObjectIds. */
+const MOST_ID_BYTES = 900_000;
+const IN_FLIGHT_IN_ALL = 10;
+/** Corrections are looked for among the records with the longest waits, so that the search does not grow. */
+const SEARCHED_FOR_CORRECTIONS = 1000;
+
+export interface FetchOptions {
+  limit: number;
+  batch_size: number;
+  parallelism: number;
+  concurrency?: number;
+  /** Leaves out records that the queue finished with after this time. */
+  doneAfter?: Date;
+  /** Says whether a record is for this run, or gives the wait that it starts without a call. */
+  sift?(record: StoredRecord): boolean | Decision;
+}
+
+export async function fetchDue(desk: Desk, options: FetchOptions): Promise<Plan & { batches: string[][] }> {
+  const { store, queue } = desk;
+  if (desk.queue.takes === "pending" && !desk.dryRun) await wakeCorrected(desk);
+  const done = { [dueField(queue)]: { $gt: options.doneAfter }, [`fantail.${queue.name}.reason`]: { $exists: false } };
+  const due = store.records.find(
+    { ...dueInQueue(desk), ...(options.doneAfter && { $nor: [done] }) },
+    {
+      projection: fetchedFields(desk),
+      sort: { [dueField(queue)]: 1 },
+      allowDiskUse: true,
+      batchSize: Math.min(options.limit + 1, 5000),
+    },
+  );
+  const ids = new Set<string>();
+  let [bytes, too_young, more] = [0, 0, false];
+  for await (const records of inChunks(due, Math.min(options.limit + 1, 1000))) {
+    const waits: Outcome[] = [];
+    for (const record of records) {
+      const sifted = options.sift?.(record) ?? true;
+      if (typeof sifted === "object") waits.push({ ...sifted, record });
+      else if (sifted && (ids.size >= options.limit || bytes >= MOST_ID_BYTES)) more = true;
+      else if (sifted) {
+        const id = idText(record._id);
+        ids.add(id);
+        bytes += JSON.stringify(id).length + 1;
+      }
+    }
+    // Written down, a wait keeps the record out of every later search.
+    await writeVerdicts(desk, waits, false);
+    too_young += waits.length;
+    if (more) break;
+  }
+
+  const batches = deal([...ids], options);
+  const parallelism = Math.max(1, Math.min(options.parallelism, batches.length));
+  log(`${counted(ids.size, queue.kind)} due${more ? ", and more beyond this run's limit" : ""}.`);
+  return {
+    run: { id: desk.run.id, started_at: desk.run.started_at.toISOString() },
+    queue,
+    dry_run: desk.dryRun,
+    due: ids.size,
+    too_young,
+    more,
+    parallelism,
+    concurrency: options.concurrency ?? Math.max(1, Math.floor(IN_FLIGHT_IN_ALL / parallelism)),
+    batches,
+  };
+}
+
+/** Ends the waits of records whose values have been corrected since. */
+export async function wakeCorrected(desk: Desk, only?: ObjectId): Promise<void> {
+  const field = dueField(desk.queue);
+  const filter = {
+    ...(only !== undefined && { _id: { $eq: only } }),
+    ...inQueue(desk),
+    [field]: { $gt: desk.run.started_at },
+  };
+  const waiting = await desk.store.records
+    .find(filter, { projection: fetchedFields(desk), sort: { [field]: -1 }, limit: SEARCHED_FOR_CORRECTIONS })
+    .toArray();
+  const corrected = waiting.filter((record) => !placeOf(desk, record)).map((record) => record._id);
+  if (corrected.length === 0) return;
+  await desk.store.records.updateMany({ _id: { $in: corrected } }, { $unset: { [`fantail.${desk.queue.name}`]: 1 } });
+}
+
+function fetchedFields({ queue }: Desk): Record<string, 1> {
+  return { ...valueFields(queue.kind), [`fantail.${queue.name}.values`]: 1 };
+}
+
+/**
+ * Even batches that fill every round of the loop. Each mixes the front of the queue with its back, so that a row of
+ * stuck records cannot look like an outage.
+ */
+export function deal(
+  ids: string[],
+  { batch_size, parallelism }: Pick<FetchOptions, "batch_size" | "parallelism">,
+): string[][] {
+  const fewest = Math.ceil(ids.length / batch_size);
+  const filled = fewest <= parallelism ? fewest : Math.ceil(fewest / parallelism) * parallelism;
+  const batches = Array.from({ length: Math.min(filled, ids.length) }, (): string[] => []);
+  for (const [index, id] of ids.entries()) batches[index % batches.length]?.push(id);
+  return batches.map((batch) => batch.map((_, at) => batch[at % 2 ? batch.length - (at + 1) / 2 : at / 2] as string));
+}

@@ -1,0 +1,57 @@
+// The inputs that every queue's scripts share.
+import * as z from "zod";
+import { DEFAULT_STATUS_WORDS } from "../resources/invoice_store.ts";
+import { count, flag } from "../script/fields.ts";
+import { QUEUE_NAMES } from "../store/record.ts";
+
+export const dryRun = flag("Ask the ministry and report what would happen, but change no record.");
+
+const concurrencyHelp = "Requests in flight in each batch.";
+
+export const fetchInputs = {
+  dry_run: dryRun,
+  limit: count("The most records to take in this run. The rest wait for the next.", 10_000_000).default(5000),
+  batch_size: count("The most records in one job.", 100_000).default(1000),
+  parallelism: count("Batches that run at once. Each takes a worker.", 100).default(2),
+  concurrency: count(`${concurrencyHelp} Left empty, it makes 10 in all.`, 500).optional(),
+};
+
+export const requestTimeout = z
+  .number()
+  .positive()
+  .max(600)
+  .default(20)
+  .describe("Seconds to wait for one reply from the ministry.");
+
+const run = z.object({ id: z.string(), started_at: z.iso.datetime() });
+
+export const recordId = z.string().trim().max(500).describe("The record's _id.");
+
+export const batchInputs = {
+  ids: z.array(z.string()).max(100_000).describe("The records' ids: one batch from the fetch step."),
+  dry_run: dryRun,
+  concurrency: count(concurrencyHelp, 500).default(10),
+  request_timeout: requestTimeout,
+  run: run
+    .optional()
+    .describe("The fetch step's `run`, which ties the batches of a flow together. Empty when run alone."),
+};
+
+/** What a fetch step hands on, beside its batches. */
+export const plan = z.object({
+  run,
+  queue: z.object({
+    name: z.enum(QUEUE_NAMES),
+    kind: z.enum(["invoice", "carrier"]),
+    takes: z.enum(Object.keys(DEFAULT_STATUS_WORDS) as (keyof typeof DEFAULT_STATUS_WORDS)[]),
+  }),
+  dry_run: z.boolean(),
+  due: z.number(),
+  too_young: z.number(),
+  more: z.boolean(),
+  parallelism: z.number(),
+  concurrency: z.number(),
+});
+
+export type Plan = z.output<typeof plan>;
+export type RunInput = z.output<typeof run>;

@@ -1,0 +1,19 @@
+import { accountTag, type Line, Ministry } from "../einvoice/client.ts";
+import type { Account } from "../resources/tw_einvoice.ts";
+import { RateLimit } from "../store/rate_limit.ts";
+import type { Store } from "../store/store.ts";
+
+/** Returns a maker of clients that share the account's rate and MongoDB's clock. Each tells when it sends a call. */
+export function ministryLine(
+  store: Store,
+  account: Account,
+  timeoutSeconds: number,
+  stop: AbortSignal = new AbortController().signal,
+): (onSend?: () => void) => Ministry {
+  const uuid = accountTag(account);
+  const rate = new RateLimit(store, uuid, account.requests_per_second);
+  return (onSend) => {
+    const line: Line = { uuid, timeoutSeconds, now: store.now, turn: () => rate.turn(stop).then(onSend) };
+    return new Ministry(account, line);
+  };
+}

@@ -1,0 +1,84 @@
+import * as z from "zod";
+import { revived, SetupError } from "../script/errors.ts";
+import { idText } from "../store/ids.ts";
+import type { Result } from "../store/verdicts.ts";
+
+/** A step's result stays small however many records it had. */
+export const MOST_LISTED = 200;
+
+const listed = z.object({ id: z.string(), status: z.string(), reason: z.string().nullish() });
+
+/** What one batch did. */
+export const batchResult = z.object({
+  counts: z.array(z.object({ status: z.string(), reason: z.string().nullish(), count: z.number() })),
+  /** The first records whose outcome has a reason, then others. */
+  records: z.array(listed),
+  totals: z.record(z.string(), z.number()),
+  /** Calls that the ministry answered. */
+  answered: z.number(),
+  /** Set if calls failed and none had worked in the run so far. The run fails with it unless another batch's do. */
+  doubt: z.object({ name: z.string(), message: z.string() }).optional(),
+});
+
+export type BatchResult = z.output<typeof batchResult>;
+export type Listed = z.output<typeof listed>;
+
+export class Tally {
+  done = 0;
+  private readonly counts = new Map<string, BatchResult["counts"][number]>();
+  private readonly notable: Listed[] = [];
+  private readonly plain: Listed[] = [];
+  private readonly totals: Record<string, number> = {};
+
+  add(result: Result): void {
+    const { status } = result;
+    const reason = result.reason ?? null;
+    this.count(status, reason, 1);
+    if ("totals" in result) this.addTotals(result.totals ?? {});
+    const list = this.listFor(status, reason);
+    if (list.length < MOST_LISTED) list.push({ id: idText(result.record._id), status, reason });
+  }
+
+  addBatch(batch: Omit<BatchResult, "answered">): void {
+    for (const { status, reason, count } of batch.counts) this.count(status, reason ?? null, count);
+    this.addTotals(batch.totals);
+    for (const record of batch.records) this.listFor(record.status, record.reason).push(record);
+  }
+
+  get result(): Omit<BatchResult, "answered"> {
+    return {
+      counts: [...this.counts.values()].sort((a, b) => b.count - a.count),
+      records: [...this.notable, ...this.plain].slice(0, MOST_LISTED),
+      totals: this.totals,
+    };
+  }
+
+  private listFor(status: string, reason: string | null | undefined): Listed[] {
+    return reason || status === "refused" ? this.notable : this.plain;
+  }
+
+  private count(status: string, reason: string | null, count: number): void {
+    const row = this.counts.get(`${status} ${reason}`) ?? { status, reason, count: 0 };
+    this.counts.set(`${status} ${reason}`, row);
+    row.count += count;
+    this.done += count;
+  }
+
+  private addTotals(totals: Record<string, number>): void {
+    for (const [name, count] of Object.entries(totals)) this.totals[name] = (this.totals[name] ?? 0) + count;
+  }
+}
+
+/** A run in which calls failed and none worked, or whose writes MongoDB refused, is not a green one. */
+export function throwIfFailed(batches: BatchResult[]): void {
+  const doubt = batches.find((batch) => batch.doubt)?.doubt;
+  if (doubt && batches.every((batch) => batch.answered === 0)) throw revived(doubt);
+  const refused = batches.flatMap((batch) => batch.records).filter((record) => record.status === "refused");
+  if (batches.some((batch) => batch.counts.some(({ status }) => status === "refused"))) {
+    const ids = refused.slice(0, 5).map((record) => record.id);
+    throw new SetupError(
+      `MongoDB refused the verdict of some records (${ids.join(", ")}); all others are written. ` +
+        "Check the collection's validator, and the size of those records.",
+    );
+  }
+}

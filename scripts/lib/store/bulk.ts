@@ -1,0 +1,36 @@
+import { type Collection, type Document, MongoBulkWriteError, type OptionalUnlessRequiredId } from "mongodb";
+
+const DUPLICATE_KEY = 11000;
+
+/** Inserts the documents whose ids are new, and gives back the others. */
+export async function insertNew<Schema extends Document, Given extends OptionalUnlessRequiredId<Schema>>(
+  collection: Collection<Schema>,
+  documents: Given[],
+): Promise<Given[]> {
+  if (documents.length === 0) return [];
+  try {
+    await collection.insertMany(documents, { ordered: false });
+    return [];
+  } catch (error) {
+    const refusals = refusalsIn(error);
+    if (refusals.some((refusal) => refusal.code !== DUPLICATE_KEY)) throw error;
+    return refusals.flatMap((refusal) => documents[refusal.index] ?? []);
+  }
+}
+
+/** The single writes that MongoDB refused in an unordered bulk write. Any other error is thrown on. */
+export function refusalsIn(error: unknown): { index: number; code: number }[] {
+  const refusals = error instanceof MongoBulkWriteError ? [error.writeErrors].flat() : [];
+  if (refusals.length === 0) throw error;
+  return refusals.map(({ index, code }) => ({ index, code }));
+}
+
+export async function* inChunks<Item>(items: AsyncIterable<Item>, size: number): AsyncGenerator<Item[]> {
+  let chunk: Item[] = [];
+  for await (const item of items) {
+    if (chunk.push(item) < size) continue;
+    yield chunk;
+    chunk = [];
+  }
+  if (chunk.length > 0) yield chunk;
+}

@@ -1,0 +1,66 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Store } from "./store.ts";
+
+/** Calls go 2% slower than allowed, so that jitter on the way cannot put one too many into a second. */
+const MARGIN = 1.02;
+/** A job books this much time at once, and gives up a slot that it is this late for. */
+const WINDOW_MS = 40;
+
+interface Booking {
+  _id: string;
+  /** The first free slot, in milliseconds of MongoDB's clock. */
+  next: number;
+  now: number;
+}
+
+/** Spaces the calls of every job that shares an account, by booking time slots in one document. */
+export class RateLimit {
+  private readonly gapMs: number;
+  private line: Promise<void> = Promise.resolve();
+  /** The next booked slot, on this process's monotonic clock. */
+  private slotAt = 0;
+  private slotsLeft = 0;
+
+  constructor(
+    private readonly store: Store,
+    private readonly account: string,
+    perSecond: number,
+  ) {
+    this.gapMs = (1000 * MARGIN) / perSecond;
+  }
+
+  /** Resolves when a call may go. Callers are served in order. */
+  turn(stop: AbortSignal): Promise<void> {
+    const turn = this.line.then(() => this.takeSlot(stop));
+    this.line = turn.catch(() => {});
+    return turn;
+  }
+
+  private async takeSlot(stop: AbortSignal): Promise<void> {
+    for (;;) {
+      stop.throwIfAborted();
+      const early = this.slotAt - performance.now();
+      if (this.slotsLeft === 0 || early < -WINDOW_MS) await this.book();
+      else if (early >= 1) await sleep(early, undefined, { signal: stop });
+      else break;
+    }
+    this.slotAt += this.gapMs;
+    this.slotsLeft -= 1;
+  }
+
+  private async book(): Promise<void> {
+    const slots = Math.ceil(WINDOW_MS / this.gapMs);
+    const span = slots * this.gapMs;
+    const now = { $toDouble: "$$NOW" };
+    const booking = await this.store
+      .own<Booking>("rates")
+      .findOneAndUpdate({ _id: this.account }, [{ $set: { now, next: { $add: [{ $max: ["$next", now] }, span] } } }], {
+        upsert: true,
+        returnDocument: "after",
+        writeConcern: { w: 1 },
+      });
+    if (!booking) throw new Error("MongoDB did not return the booked time slot.");
+    this.slotAt = performance.now() + (booking.next - span - booking.now);
+    this.slotsLeft = slots;
+  }
+}

@@ -1,0 +1,42 @@
+import * as z from "zod";
+import { plan } from "../lib/queue/inputs.ts";
+import { type Summary, summarize } from "../lib/queue/summary.ts";
+import { batchResult, throwIfFailed } from "../lib/queue/tally.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
+import { revived } from "../lib/script/errors.ts";
+import { defineForm, runScript } from "../lib/script/form.ts";
+import type { Report } from "../lib/script/report.ts";
+import { openDesk } from "../lib/store/desk.ts";
+import { withStore } from "../lib/store/store.ts";
+
+const failedBatch = z.object({ error: z.object({ name: z.string(), message: z.string() }) });
+
+export const form = defineForm({
+  summary: "Report on a queue's run",
+  description: "Adds the batches up into counts, a chart and one sentence. If a batch failed, it fails with the cause.",
+  input: {
+    invoice_store: invoiceStore,
+    fetched: plan.describe("The fetch step's result."),
+    batches: z
+      .array(z.union([batchResult, failedBatch]))
+      .default([])
+      .describe("The loop's results."),
+  },
+});
+
+export async function main(
+  invoice_store: InvoiceStore,
+  fetched: object,
+  batches: object[] = [],
+): Promise<Summary & Report> {
+  return runScript(form, { invoice_store, fetched, batches }, (input) => {
+    const done = input.batches.map((batch) => {
+      if ("error" in batch) throw revived(batch.error);
+      return batch;
+    });
+    throwIfFailed(done);
+    return withStore(input.invoice_store, async (store) =>
+      summarize(await openDesk(store, input.fetched.queue, { dryRun: true }), input.fetched, done),
+    );
+  });
+}
