@@ -1,0 +1,122 @@
+// Tries the two resources of the invoice half. Each check says what it found, or throws what is wrong and how to mend it.
+import { randomUUID } from "node:crypto";
+import { MongoServerSelectionError } from "mongodb";
+import { addDays, dayIn } from "../calendar.ts";
+import { CarrierReader, sampleCarriers, WRONG_SECRET } from "../carriers/codes.ts";
+import type { Carrier } from "../einvoice/client.ts";
+import { Failure } from "../einvoice/failures.ts";
+import { termBefore } from "../einvoice/term.ts";
+import { ministryLine } from "../queue/ministry_line.ts";
+import type { StoreSettings } from "../resources/invoice_store.ts";
+import type { Account } from "../resources/tw_einvoice.ts";
+import { SetupError } from "../script/errors.ts";
+import { counted } from "../script/report.ts";
+import { ensureIndexes } from "../store/indexes.ts";
+import { KINDS, STATUS_FIELD } from "../store/record.ts";
+import { StatusWords } from "../store/statuses.ts";
+import { refuseMissingCollection, type Store, withStore } from "../store/store.ts";
+
+const REQUEST_TIMEOUT_S = 15;
+
+export interface StoredWord {
+  kind: string;
+  word: string;
+  means: string;
+  count: number;
+}
+
+export function withReachableStore<Result>(
+  settings: StoreSettings,
+  work: (store: Store) => Promise<Result>,
+): Promise<Result> {
+  return withStore(settings, work).catch((error) => {
+    if (!(error instanceof MongoServerSelectionError)) throw error;
+    throw new SetupError(
+      `MongoDB cannot be reached (${error.message}). Check the host in uri, and that workers may connect to it.`,
+    );
+  });
+}
+
+export async function checkCollection(store: Store): Promise<string> {
+  await store.own<{ _id: string }>("health").deleteOne({ _id: "a trial write" });
+  await refuseMissingCollection(store);
+  const { database, collection } = store.settings;
+  const indexes = (await ensureIndexes(store))
+    ? "fantail's indexes are there"
+    : "this user may not create fantail's indexes, so runs are slower until someone does (docs/performance.md)";
+  return `Connected to ${database}.${collection}; ${indexes}.`;
+}
+
+/** Adds the stored words to `listed` before it judges them, since they are most wanted when one is unknown. */
+export async function checkStatusWords(store: Store, listed: StoredWord[]): Promise<string> {
+  const judgements = [];
+  for (const kind of ["invoice", "carrier"] as const) {
+    const words = new StatusWords(store.settings, kind);
+    const groups = await store.records
+      .aggregate<{ _id: unknown; count: number }>([
+        { $match: { tag: KINDS[kind].tag } },
+        { $sortByCount: `$${STATUS_FIELD}` },
+        { $limit: 50 },
+      ])
+      .toArray();
+    for (const { _id, count } of groups) {
+      const word = String(_id ?? "").slice(0, 40);
+      listed.push({
+        kind,
+        word,
+        means: words.meaningOf(_id) ?? (word.trim() ? "unknown" : "no status: left alone"),
+        count,
+      });
+    }
+    judgements.push(() => words.meet(groups.map(({ _id }) => _id)));
+  }
+  for (const judge of judgements) judge();
+  return "Every stored status word is known.";
+}
+
+export async function checkSecretKey(store: Store): Promise<string> {
+  const foreign = await sampleCarriers(store, false);
+  const carriers = foreign.length > 0 ? foreign : await sampleCarriers(store, true);
+  if (carriers.length === 0)
+    return `No carrier is stored, so secret_key is ${store.settings.secret_key ? "not proven" : "not needed"} yet.`;
+  const reader = new CarrierReader(store);
+  const opened = (await Promise.all(carriers.map((record) => reader.open(record)))).filter(
+    (code) => code !== undefined,
+  );
+  if (opened.length === 0) throw new SetupError(WRONG_SECRET);
+  return `secret_key opens ${opened.length} of the ${counted(carriers.length, "stored code")} that were tried.`;
+}
+
+/** Asks for an old term's winning numbers, which spends no invoice's queries. */
+export async function checkAppId(store: Store, account: Account): Promise<string> {
+  const term = termBefore(addDays(dayIn("Taipei", store.now()), -31));
+  const list = await ministryLine(store, account, REQUEST_TIMEOUT_S)().winningList(term);
+  if (list instanceof Failure && list.reason !== "not_found") {
+    throw new SetupError(
+      `${list.cause}. Check base_url and that workers may reach it; if both are right, the service is down.`,
+    );
+  }
+  return `The ministry accepts app_id. Calls are limited to ${account.requests_per_second} a second.`;
+}
+
+/** The one signed call is about a carrier: a stored one if there is any, or else a barcode of dashes. */
+export async function checkApiKey(store: Store, account: Account): Promise<string> {
+  const stored = await storedCarrier(store);
+  if (!account.api_key && !stored) return "api_key is not set. Only carriers need it.";
+  const carrier = stored ?? { barcode: "/-------", code: randomUUID().slice(0, 8) };
+  const accepted = await ministryLine(store, account, REQUEST_TIMEOUT_S)().carrierAccepted(carrier);
+  if (!(accepted instanceof Failure)) return "The ministry accepts signatures made with api_key.";
+  if (accepted.reason === "bad_parameter" && !stored)
+    return "api_key was not refused; only a stored carrier can prove it.";
+  throw accepted.asError();
+}
+
+async function storedCarrier(store: Store): Promise<Carrier | undefined> {
+  if (!store.settings.secret_key) return undefined;
+  const reader = new CarrierReader(store);
+  for (const record of await sampleCarriers(store, true)) {
+    const carrier = await reader.read(record).catch(() => undefined);
+    if (typeof carrier === "object") return carrier;
+  }
+  return undefined;
+}

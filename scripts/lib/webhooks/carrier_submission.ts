@@ -1,0 +1,39 @@
+import { createHash } from "node:crypto";
+import { codeCipher, deriveKey, readSealed } from "../einvoice/card_code.ts";
+import { readBarcode } from "../einvoice/typed_barcode.ts";
+import { onlyReading } from "../einvoice/typed_text.ts";
+import { SetupError } from "../script/errors.ts";
+import type { Submission } from "../store/submissions.ts";
+import { exactText, type Fields, readFields, readSubmitter, readValue, required } from "./fields.ts";
+
+/** The fields of a run from the form, or those that the preprocessor sealed for a webhook's. */
+export async function openCarrierFields(json: string, secretKey: string): Promise<Fields> {
+  const text = /^\{"sealed":"([^"]*)"\}$/.exec(json)?.[1];
+  if (text === undefined) return readFields(json);
+  const sealed = readSealed(text);
+  const opened = sealed && (await codeCipher(secretKey).decrypt(sealed));
+  if (opened === undefined) throw new SetupError("The preprocessor could not encrypt the request with secret_key.");
+  return readFields(opened);
+}
+
+export async function readCarrierSubmission(fields: Fields, secretKey: string): Promise<Submission> {
+  const barcode = readValue(fields, "card_no", readBarcode, "/ and seven characters, such as /ABC+123");
+  const code = required("verification_code", exactText(fields, "verification_code", 200));
+  const submitter = readSubmitter(fields, { user_id: "userId", name: "name", email: "email" });
+  // A plain hash would let anyone who reads the database try codes, or secrets, at full speed.
+  const salt = createHash("sha256")
+    .update(JSON.stringify([barcode, code, submitter.identity]))
+    .digest();
+  const [identity, card_encrypt] = await Promise.all([deriveKey(secretKey, salt), codeCipher(secretKey).encrypt(code)]);
+  return {
+    kind: "carrier",
+    identity: identity.toString("hex"),
+    data: { ...submitter.stored, card_no: barcode, card_encrypt },
+    isRepeatOf(earlier) {
+      // An owner who has changed the code back must be able to bind again.
+      const statuses = earlier.fantail?.history?.map(({ status }) => status) ?? [];
+      const wasUnbound = statuses.includes("bound") && statuses.at(-1) === "failed";
+      return !wasUnbound && onlyReading(readBarcode(earlier.data.card_no)) === barcode;
+    },
+  };
+}

@@ -1,0 +1,36 @@
+import * as z from "zod";
+import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
+import { ACTIONS, decideByHand, type Reviewed } from "../lib/review/decide.ts";
+import { defineForm, runScript } from "../lib/script/form.ts";
+import type { Report } from "../lib/script/report.ts";
+import { withStore } from "../lib/store/store.ts";
+
+export const form = defineForm({
+  summary: "Approve, reject or requeue records",
+  description: "Decides records by hand, and records who did. No invoice is approved twice, by hand either.",
+  input: {
+    invoice_store: invoiceStore,
+    action: z.enum(ACTIONS).describe("Requeue sets records back to pending, to be checked afresh."),
+    ids: z
+      .array(z.string().trim().max(500))
+      .max(10_000)
+      .default([])
+      .describe("The records' ids, as the review list shows them."),
+    run_id: z.string().trim().optional().describe("In place of ids: every record whose verdict is from this run."),
+    only_reason: z.string().trim().optional().describe("Leave out records with any other reason."),
+    note: z.string().trim().max(1000).optional().describe("Why. It is kept in each record's history."),
+  },
+});
+
+export async function main(
+  invoice_store: InvoiceStore,
+  action: "approve" | "reject" | "requeue",
+  ids: string[] = [],
+  run_id?: string,
+  only_reason?: string,
+  note?: string,
+): Promise<Reviewed & Report> {
+  return runScript(form, { invoice_store, action, ids, run_id, only_reason, note }, (input) =>
+    withStore(input.invoice_store, (store) => decideByHand(store, { ...input, ids: input.ids.filter(Boolean) })),
+  );
+}

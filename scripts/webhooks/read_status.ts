@@ -1,0 +1,20 @@
+import * as z from "zod";
+import { standingOf } from "../lib/queue/standing.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
+import { defineForm } from "../lib/script/form.ts";
+import { recordById, withStore } from "../lib/store/store.ts";
+import { type Answer, answer } from "../lib/webhooks/answer.ts";
+import { exactText, readFields, required } from "../lib/webhooks/fields.ts";
+
+export const form = defineForm({
+  summary: "Read a record's status",
+  description: "Gives the status and reason of one invoice or carrier, and nothing that its owner typed.",
+  input: { invoice_store: invoiceStore, request: z.string().describe('JSON text such as {"id": "…"}.') },
+});
+
+export async function main(invoice_store: InvoiceStore, request: string): Promise<Answer> {
+  return answer(form, { invoice_store, request }, (input) => {
+    const id = required("id", exactText(readFields(input.request), "id", 500)).trim();
+    return withStore(input.invoice_store, async (store) => standingOf(store, await recordById(store, id)));
+  });
+}

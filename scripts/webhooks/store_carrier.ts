@@ -1,0 +1,39 @@
+import * as z from "zod";
+import { carrierChecker, PENDING_CARRIERS } from "../lib/carriers/check.ts";
+import { secretKeyOf } from "../lib/carriers/codes.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
+import { type TwEinvoice, twEinvoice } from "../lib/resources/tw_einvoice.ts";
+import { secret } from "../lib/script/fields.ts";
+import { defineForm } from "../lib/script/form.ts";
+import { withStore } from "../lib/store/store.ts";
+import { storeOnce } from "../lib/store/submissions.ts";
+import { type Answer, answer, checkAtOnce } from "../lib/webhooks/answer.ts";
+import { openCarrierFields, readCarrierSubmission } from "../lib/webhooks/carrier_submission.ts";
+
+export const form = defineForm({
+  summary: "Store a submitted carrier and validate it",
+  description: "Stores it once, with its code encrypted, and checks it as validate_carrier does, in the same job.",
+  input: {
+    invoice_store: invoiceStore,
+    tw_einvoice: twEinvoice,
+    submission: z.string().describe("The fields of bind_carrier, as JSON text."),
+    verification_code: secret("The verification code, if it is not among the fields.").optional(),
+  },
+});
+
+export async function main(
+  invoice_store: InvoiceStore,
+  tw_einvoice: TwEinvoice,
+  submission: string,
+  verification_code?: string,
+): Promise<Answer> {
+  return answer(form, { invoice_store, tw_einvoice, submission, verification_code }, async (input) => {
+    const secretKey = secretKeyOf(input.invoice_store);
+    const fields = await openCarrierFields(input.submission, secretKey);
+    const code = input.verification_code ?? fields.verification_code;
+    const carrier = await readCarrierSubmission({ ...fields, verification_code: code }, secretKey);
+    return withStore(input.invoice_store, async (store) =>
+      checkAtOnce(store, input.tw_einvoice, PENDING_CARRIERS, await storeOnce(store, carrier), carrierChecker),
+    );
+  });
+}

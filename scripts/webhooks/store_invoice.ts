@@ -1,0 +1,33 @@
+import * as z from "zod";
+import { DEFAULT_GRACE_DAYS, invoiceChecker, PENDING_INVOICES } from "../lib/invoices/check.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
+import { type TwEinvoice, twEinvoice } from "../lib/resources/tw_einvoice.ts";
+import { defineForm } from "../lib/script/form.ts";
+import { withStore } from "../lib/store/store.ts";
+import { storeOnce } from "../lib/store/submissions.ts";
+import { type Answer, answer, checkAtOnce } from "../lib/webhooks/answer.ts";
+import { readFields } from "../lib/webhooks/fields.ts";
+import { readInvoiceSubmission } from "../lib/webhooks/invoice_submission.ts";
+
+export const form = defineForm({
+  summary: "Store a submitted invoice and check it",
+  description: "Stores it once and, if it is due, checks it as check_invoice does, in the same job.",
+  input: {
+    invoice_store: invoiceStore,
+    tw_einvoice: twEinvoice,
+    submission: z.string().describe("The fields of submit_invoice, as JSON text."),
+  },
+});
+
+export async function main(invoice_store: InvoiceStore, tw_einvoice: TwEinvoice, submission: string): Promise<Answer> {
+  return answer(form, { invoice_store, tw_einvoice, submission }, (input) => {
+    const invoice = readInvoiceSubmission(readFields(input.submission));
+    return withStore(input.invoice_store, async (store) => {
+      invoice.checkDate(store.now());
+      const record = await storeOnce(store, invoice);
+      return checkAtOnce(store, input.tw_einvoice, PENDING_INVOICES, record, (desk) =>
+        invoiceChecker(desk, DEFAULT_GRACE_DAYS),
+      );
+    });
+  });
+}
