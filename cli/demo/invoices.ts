@@ -1,0 +1,77 @@
+import { type Collection, MongoClient } from "mongodb";
+import { meaningOf } from "../../scripts/lib/einvoice/reasons.ts";
+import { termOf } from "../../scripts/lib/einvoice/term.ts";
+import type { Summary } from "../../scripts/lib/queue/summary.ts";
+import { startMongod } from "../mongod.ts";
+import { runByName } from "../runner/run.ts";
+import { type StandInMinistry, startMinistry } from "../stand-ins/ministry/server.ts";
+import { daysAgo, demoCampaign, type MadeUp, storeResource } from "./campaign.ts";
+
+type Show = <Result>(name: string, args: Record<string, unknown>) => Promise<Result>;
+
+export async function demoInvoices(): Promise<void> {
+  console.log("Starting MongoDB and a stand-in ministry on loopback. No real service is called.");
+  const mongod = await startMongod();
+  const ministry = await startMinistry();
+  const client = new MongoClient(mongod.uri);
+  try {
+    const campaign = demoCampaign(ministry);
+    const records = client.db("invoice").collection<MadeUp>("Data");
+    await records.insertMany(campaign.records);
+    console.log(`Stored ${campaign.records.length} made-up invoices and carriers, all marked 審查中.`);
+    const show = shower({
+      "f/fantail/invoice_store": storeResource(mongod.uri, "invoice"),
+      "f/fantail/tw_einvoice": { ...ministry.resource, requests_per_second: 80 },
+    });
+    printVerdicts(await show("verify_invoices", { request_timeout: 1, batch_size: 120 }));
+    printVerdicts(await show("validate_carriers", { request_timeout: 1 }));
+    await followThrough(show, ministry, records);
+  } finally {
+    await client.close();
+    await ministry.stop();
+    await mongod.stop();
+  }
+}
+
+async function followThrough(show: Show, ministry: StandInMinistry, records: Collection<MadeUp>): Promise<void> {
+  const [refunded, lucky] = [daysAgo(12), daysAgo(12)].map((day, index) =>
+    ministry.api.addInvoice({ number: `CD8000${index}777`, day, random: "1357" }),
+  );
+  if (!refunded || !lucky) return;
+  for (const { number, day, random } of [refunded, lucky]) {
+    await show("submit_invoice", { inv_num: number, inv_date: day, random_number: random });
+  }
+  console.log(`\nThe shopper returns the goods, and the seller voids ${refunded.number}.`);
+  refunded.status = "作廢";
+  await show("recheck_approved", { date_from: refunded.day, date_to: refunded.day });
+
+  const term = termOf(lucky.day);
+  const draw = { term, special: "87654321", grand: "76543210", first: ["55551777", "44444010", "33333333"] };
+  setTimeout(() => ministry.api.addDraw(draw), 700);
+  await show("check_prizes", { term, poke_interval: 1 });
+
+  const { records: waiting } = await show<{ records: { id: string }[] }>("list_for_review", { reason: "other_status" });
+  await show("review_records", { action: "reject", ids: waiting.map(({ id }) => id), note: "Returned goods" });
+  await show("sync_carrier_invoices", { limit: 10 });
+  console.log(
+    `  MongoDB now holds ${await records.countDocuments({ tag: "invoice_carrier" })} invoices from carriers.`,
+  );
+}
+
+function shower(resources: Record<string, unknown>): Show {
+  return async <Result>(name: string, args: Record<string, unknown>): Promise<Result> => {
+    console.log(`\n▶ ${name}`);
+    const { result, error } = await runByName(name, args, resources, { log: (line) => console.log(`  · ${line}`) });
+    if (error) throw new Error(`${name} failed. ${error.name}: ${error.message}`);
+    const { summary, id, status } = result as Record<string, string>;
+    console.log(`  ${summary ?? `Record ${id} is ${status}.`}`);
+    return result as Result;
+  };
+}
+
+function printVerdicts({ counts }: Summary): void {
+  for (const { status, reason, count } of counts.toSorted((a, b) => a.status.localeCompare(b.status))) {
+    const columns = [String(count).padStart(6), status.padEnd(12), (reason ?? "").padEnd(23), meaningOf(reason)];
+    console.log(columns.join("  ").trimEnd());
+  }
+}
