@@ -1,0 +1,34 @@
+// How the benchmark's rows are summed up and printed.
+import type { Figure, Row } from "./row.ts";
+
+/** A row with the figures that stand behind it. */
+export type NotedRow = Row & { notes?: string[] };
+
+export function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return ((sorted[Math.floor(middle)] as number) + (sorted[Math.ceil(middle)] as number)) / 2;
+}
+
+export function highest(values: (number | undefined)[]): number | undefined {
+  const known = values.filter((value) => value !== undefined);
+  return known.length > 0 ? Math.max(...known) : undefined;
+}
+
+export function shown(value: number | undefined): string {
+  if (value === undefined) return "unknown";
+  return value.toLocaleString("en-US", value >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 });
+}
+
+export function linesOf(row: NotedRow): string[] {
+  if ("skipped" in row) return [`skipped  ${row.work}`, `         ${row.skipped}`];
+  const figure = ({ value, unit }: Figure): string => `${shown(value)} ${unit}`;
+  const memory = row.peakMb === undefined ? "" : `, peak ${shown(row.peakMb)} MB`;
+  const details = [
+    `fantail: ${figure(row.ours)}${memory}`,
+    `${row.beside}: ${figure(row.theirs)}`,
+    `ratio ${shown(row.ratio)}; target: ${row.target}`,
+    ...(row.notes ?? []),
+  ];
+  return [`${row.met ? "met   " : "MISSED"}   ${row.work}`, ...details.map((line) => `         ${line}`)];
+}
