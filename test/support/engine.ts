@@ -1,5 +1,6 @@
 // Runs scripts and flows as users do: by `fantail run`, or on the Windmill that FANTAIL_TEST_WINDMILL names.
 import * as local from "./engine-local.ts";
+import * as windmill from "./engine-windmill.ts";
 
 export interface Ended {
   ok: boolean;
@@ -25,7 +26,7 @@ export interface PostOptions extends Options {
 
 export const onWindmill = Boolean(process.env.FANTAIL_TEST_WINDMILL);
 
-const engine = local;
+const engine = onWindmill ? windmill : local;
 
 export async function start(name: string, args = {}, resources = {}, options: Options = {}) {
   return engine.start(name, args, resources, options);

@@ -1,0 +1,72 @@
+// Turns zod schemas into the JSON Schema that Windmill draws its forms from.
+import { pathToFileURL } from "node:url";
+import * as z from "zod";
+import type { Form } from "../../scripts/lib/script/form.ts";
+import type { Property, Schema } from "../openflow.ts";
+import type { Entrypoint } from "../signature.ts";
+import { FOLDER, type Source, sourcesIn } from "../sources.ts";
+
+export interface Described {
+  summary: string;
+  description: string;
+  schema: Required<Schema>;
+}
+
+export async function describeScript(script: Source): Promise<Described & { entrypoint: Entrypoint }> {
+  const { form, main }: { form?: Form; main?: unknown } = await import(pathToFileURL(script.file).href);
+  if (!form) throw new Error(`${script.path} exports no form`);
+  const { summary, description, input } = form;
+  return { summary, description, schema: schemaOf(jsonSchema(input)), entrypoint: main ? "main" : "preprocessor" };
+}
+
+/** Every `resource(...)` that a file of scripts/lib/resources exports, by its type's name. */
+export async function resourceTypes(): Promise<Map<string, Omit<Described, "summary">>> {
+  const modules = await Promise.all(
+    sourcesIn("scripts/lib/resources", ".ts").map(({ file }) => import(pathToFileURL(file).href)),
+  );
+  const objects = modules.flatMap(Object.values).filter((value) => value instanceof z.ZodObject);
+  return new Map(
+    objects.map(jsonSchema).flatMap((object) => {
+      const type = resourceTypeIn(object);
+      return type ? [[type, { description: object.description ?? "", schema: schemaOf(object) }]] : [];
+    }),
+  );
+}
+
+export function resourceTypeIn({ format }: Property): string | undefined {
+  return /^resource-(.+)/.exec(String(format))?.[1];
+}
+
+export function objectSchema(properties: Record<string, Property>, required: string[]): Required<Schema> {
+  const header = { $schema: "https://json-schema.org/draft/2020-12/schema", type: "object" };
+  return { ...header, order: Object.keys(properties), properties, required };
+}
+
+function jsonSchema(schema: z.ZodType): Property {
+  return z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }) as Property;
+}
+
+function schemaOf({ properties = {}, required = [] }: Property): Required<Schema> {
+  const fields = Object.entries(properties).map(([name, property]) => [name, fieldOf(property)]);
+  return objectSchema(Object.fromEntries(fields), required as string[]);
+}
+
+/** Patterns are left out: the form would refuse what the script goes on to read, such as spaces or a `$var:`. */
+function fieldOf(property: Property): Property {
+  const { type = "object", description, format, minimum, maximum, items } = property;
+  const resource = resourceTypeIn(property);
+  if (resource) return { type, description, format, default: `$res:${FOLDER}/${resource}` };
+  return {
+    type,
+    description,
+    title: property.title,
+    placeholder: property.placeholder,
+    default: property.default,
+    enum: property.enum,
+    password: property.password,
+    min: minimum === Number.MIN_SAFE_INTEGER ? undefined : minimum,
+    max: maximum === Number.MAX_SAFE_INTEGER ? undefined : maximum,
+    items: items ? fieldOf(items as Property) : undefined,
+    ...(property.properties ? schemaOf(property) : {}),
+  };
+}

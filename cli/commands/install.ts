@@ -1,0 +1,49 @@
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { parseDocument } from "yaml";
+import { SetupError } from "../../scripts/lib/script/errors.ts";
+import { writeTree } from "../build/write.ts";
+import { FOLDER, filesUnder, PACKAGE_ROOT } from "../sources.ts";
+
+/** What people make in fantail's folder through the web UI, and a push would delete for not being in the repo. */
+const MADE_IN_WINDMILL = ["resource", "variable", "schedule"];
+
+const PUSH_ALL = `npx wmill sync push --keep-deleted --include-triggers --includes "${FOLDER}/**"`;
+
+export async function install(argv: string[]): Promise<void> {
+  parseArgs({ args: argv });
+  const repo = process.cwd();
+  if (repo === resolve(PACKAGE_ROOT)) throw new SetupError("This is fantail's own clone. Use `npm run build` here.");
+  const file = join(repo, "wmill.yaml");
+  if (!existsSync(file)) copyFileSync(join(PACKAGE_ROOT, "wmill.yaml"), file);
+  const document = parseDocument(readFileSync(file, "utf8"));
+  if (document.errors[0]) throw new SetupError(`wmill.yaml: ${document.errors[0].message}`);
+  const settings = document.toJS() ?? {};
+
+  const hasDefaultDependencies = existsSync(join(repo, "dependencies", "package.json"));
+  const written = await writeTree(repo, { ...settings, hasDefaultDependencies });
+  console.error(`Wrote ${written.length} files: ${FOLDER} and its resource types.`);
+
+  const excludes: string[] = settings.excludes ?? [];
+  const unguarded = settings.keepDeleted ? [] : untracked(repo).filter((pattern) => !excludes.includes(pattern));
+  if (unguarded.length > 0) {
+    if (!settings.excludes) document.set("excludes", document.createNode([]));
+    for (const pattern of unguarded) document.addIn(["excludes"], pattern);
+    writeFileSync(file, document.toString({ lineWidth: 0 }));
+    console.error(`Added to excludes in wmill.yaml, so that a push does not delete them: ${unguarded.join(", ")}`);
+  }
+  const plainPushWillDo = settings.includeTriggers && settings.includes?.some(coversFolder);
+  console.error(`Deploy with: ${plainPushWillDo ? "npx wmill sync push" : PUSH_ALL}`);
+}
+
+/** A kind that the repo already tracks in fantail's folder is its owner's to sync. */
+function untracked(repo: string): string[] {
+  return MADE_IN_WINDMILL.filter((kind) => filesUnder(join(repo, FOLDER), `.${kind}.yaml`).length === 0).map(
+    (kind) => `${FOLDER}/**/*.${kind}.yaml`,
+  );
+}
+
+function coversFolder(pattern: string): boolean {
+  return ["**", "f/**", `${FOLDER}/**`].includes(pattern);
+}
