@@ -79,7 +79,7 @@ function withScriptsInputs(written: SensorFlow, retryExitCode: number | undefine
     }));
   const bound = inputs.map(({ parameter, name }): [string, Transform] => [
     parameter.name,
-    { type: "javascript", expr: `flow_input.${name}${orDefault(parameter)}` },
+    { type: "javascript", expr: `flow_input.${name}${ifLeftOut(parameter, name)}` },
   ]);
   const properties = {
     ...Object.fromEntries(
@@ -103,7 +103,8 @@ function withScriptsInputs(written: SensorFlow, retryExitCode: number | undefine
 }
 
 /** Windmill hands on an input that a schedule or a webhook left out as null, which overrides the script's default. */
-function orDefault(parameter: Parameter): string {
+function ifLeftOut(parameter: Parameter, name: string): string {
+  if (!parameter.has_default) return ` ?? (() => { throw new Error("${name} is required") })()`;
   return parameter.default == null ? "" : ` ?? ${JSON.stringify(parameter.default)}`;
 }
 

@@ -20,6 +20,7 @@ const ROUTES: Record<string, (run: Run, rest: string, request: IncomingMessage) 
   "jobs/flow/user_states/": async ({ states }, key, request) =>
     request.method === "GET" ? states.get(key) : void states.set(key, await json(request)),
   "jobs/queue/list": (_run, _rest, request) => listQueue(JSON.parse(queryOf(request).get("args") ?? "{}")),
+  "jobs_u/get_args/": (run, id) => run.running.get(id),
   "jobs_u/get/": (_run, id) => listQueue().find((job) => job.id === id),
   "jobs_u/queue/cancel/": (_run, id) => cancelChildren(id),
   "jobs/run/p/": runLater,
@@ -29,7 +30,7 @@ const ROUTES: Record<string, (run: Run, rest: string, request: IncomingMessage) 
 async function runLater(run: Run, path: string, request: IncomingMessage): Promise<string> {
   const [script, args, id] = [find(path, "script"), (await json(request)) as Args, randomUUID()];
   const seconds = Number(queryOf(request).get("scheduled_in_secs"));
-  setTimeout(() => runScript(run, script, "main", args, { WM_JOB_ID: id }), seconds * 1000).unref();
+  setTimeout(() => runScript(run, script, "main", args, { WM_JOB_ID: id, WM_ROOT_JOB_ID: id }), seconds * 1000).unref();
   return id;
 }
 
@@ -59,7 +60,8 @@ async function listen(): Promise<void> {
   });
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   // windmill-client reads these once, on import, so they are the same for every job.
-  process.env.BASE_INTERNAL_URL = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  delete process.env.BASE_INTERNAL_URL;
+  process.env.BASE_URL = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   process.env.WM_TOKEN = TOKEN;
 }
 

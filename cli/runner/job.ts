@@ -11,6 +11,8 @@ export interface Run {
   startedAt: number;
   /** What scripts have stored in their flows, by job id and key. */
   states: Map<string, unknown>;
+  /** The stored arguments of the scripts that are running, by job id. */
+  running: Map<string, Args>;
   log(line: string): void;
 }
 

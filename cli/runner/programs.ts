@@ -56,7 +56,7 @@ async function prepare(file: string, args: Args, folder: string): Promise<[comma
     return ["python3", ["-u", "-c", PYTHON_WRAPPER]];
   }
   await writeFile(join(folder, "main.sh"), `set -e\n${code.replace(/\r\n?/g, "\n")}`);
-  const words = parametersOf(file, "main").map(({ name }) => args[name] ?? "");
+  const words = parametersOf(file, "main").map(({ name }) => (name in args ? args[name] : ""));
   return ["bash", ["main.sh", ...words.map((word) => (typeof word === "string" ? word : JSON.stringify(word)))]];
 }
 
@@ -67,8 +67,8 @@ async function execute(
   job: Job,
   signal?: AbortSignal,
 ): Promise<{ code: number | null; lastLine: string }> {
-  const { PATH, HOME, BASE_INTERNAL_URL, WM_TOKEN } = process.env;
-  const env = { PATH, HOME, BASE_INTERNAL_URL, WM_TOKEN, ...job.env };
+  const { PATH, HOME, BASE_URL, WM_TOKEN } = process.env;
+  const env = { PATH, HOME, BASE_INTERNAL_URL: BASE_URL, WM_TOKEN, ...job.env };
   const child = spawn(command, argv, { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
   const kill = (): void => void child.kill("SIGKILL");
   running.add(kill);

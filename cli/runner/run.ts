@@ -36,6 +36,7 @@ export async function runByName(
     resources,
     startedAt: Date.now(),
     states: new Map(),
+    running: new Map(),
     log: options.log ?? console.error,
   };
   const input: Args = JSON.parse(JSON.stringify(args));
@@ -52,7 +53,13 @@ function runScriptAlone(run: Run, script: Source, args: Args): Promise<Outcome> 
     const path = `${FOLDER}/${resourceTypeOf(parameter)}`;
     return Object.hasOwn(run.resources, path) ? [[parameter.name, `$res:${path}`]] : [];
   });
-  return runScript(run, script, "main", { ...Object.fromEntries(defaults), ...args }, { WM_JOB_ID: run.id });
+  return runScript(
+    run,
+    script,
+    "main",
+    { ...Object.fromEntries(defaults), ...args },
+    { WM_JOB_ID: run.id, WM_ROOT_JOB_ID: run.id },
+  );
 }
 
 async function runFlow(run: Run, flow: Source, args: Args, webhook = false): Promise<Outcome> {

@@ -3,7 +3,7 @@ import { pathToFileURL } from "node:url";
 import { type Entrypoint, parametersOf } from "../signature.ts";
 import type { Source } from "../sources.ts";
 import { asJob, type Run } from "./job.ts";
-import { type Args, asStored } from "./json.ts";
+import { type Args, asStored, isRecord } from "./json.ts";
 import { failureFrom, type Outcome } from "./outcome.ts";
 import { runProgram } from "./programs.ts";
 import { resolved } from "./references.ts";
@@ -14,7 +14,7 @@ export async function runScript(
   script: Source,
   entrypoint: Entrypoint,
   args: Args,
-  place: Record<string, string>,
+  place: { WM_JOB_ID: string } & Record<string, string>,
   signal?: AbortSignal,
 ): Promise<Outcome> {
   const env = {
@@ -24,6 +24,7 @@ export async function runScript(
     WM_SCHEDULED_FOR: new Date().toISOString(),
     ...place,
   };
+  run.running.set(place.WM_JOB_ID, args);
   try {
     if (!script.file.endsWith(".ts")) {
       return await runProgram(script.file, resolved(args, run.resources, env) as Args, { run, env }, signal);
@@ -33,8 +34,16 @@ export async function runScript(
     const values = parametersOf(script.file, entrypoint).map(({ name }) =>
       resolved(structuredClone(args[name]), run.resources, env),
     );
-    return { ok: true, result: asStored(await asJob({ run, env }, () => work(...values))) };
+    return outcomeOf(asStored(await asJob({ run, env }, () => work(...values))));
   } catch (error) {
     return failureFrom(error);
+  } finally {
+    run.running.delete(place.WM_JOB_ID);
   }
+}
+
+/** A script can fail its job and still return data, such as a webhook's status code. */
+function outcomeOf(result: unknown): Outcome {
+  if (!isRecord(result) || typeof result.wm_failure !== "string") return { ok: true, result };
+  return { ok: false, result: { ...result, error: { name: "ManualFailure", message: result.wm_failure } } };
 }

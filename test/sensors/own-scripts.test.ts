@@ -44,6 +44,10 @@ describe("the Bash example", () => {
     });
   });
 
+  test("fails at once without its file", async () => {
+    expect((await example().run()).error?.message).toContain("file is required");
+  });
+
   test("is woken by its flow's path", async () => {
     const sensor = example();
     const { done } = await sensor.start({ file: join(sensor.root, "late.csv"), poke_interval: 3600 });

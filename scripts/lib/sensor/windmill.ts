@@ -13,8 +13,8 @@ export interface KeptWait extends Wait {
 }
 
 export async function api<Reply>(path: string, options: Options = {}): Promise<Reply> {
-  const { BASE_INTERNAL_URL, WM_TOKEN, WM_WORKSPACE } = process.env;
-  const url = `${BASE_INTERNAL_URL}/api${path.startsWith("/") ? path : `/w/${WM_WORKSPACE}/${path}`}`;
+  const { BASE_URL, WM_TOKEN, WM_WORKSPACE } = process.env;
+  const url = `${BASE_URL}/api${path.startsWith("/") ? path : `/w/${WM_WORKSPACE}/${path}`}`;
   try {
     const response = await ky(url, { ...options, headers: { authorization: `Bearer ${WM_TOKEN}` } });
     const isJson = response.headers.get("content-type")?.includes("json");
@@ -36,8 +36,7 @@ export async function sharedClock(): Promise<() => number> {
 
 /** The day in Seoul for which the whole run was scheduled, however late it started and however long it lasts. */
 export async function runDay(): Promise<string> {
-  const root = process.env.WM_ROOT_JOB_ID || process.env.WM_JOB_ID;
-  return dayIn("Seoul", await api<number>(`jobs/queue/scheduled_for/${root}`));
+  return dayIn("Seoul", await api<number>(`jobs/queue/scheduled_for/${process.env.WM_ROOT_JOB_ID}`));
 }
 
 /** The wait of the sensor that this job is a step of, if it is one. */
