@@ -5,7 +5,7 @@ const onWindmill = Boolean(process.env.FANTAIL_TEST_WINDMILL);
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
-    globalSetup: ["test/support/setup.ts"],
+    globalSetup: ["test/support/setup.ts", ...(onWindmill ? [] : ["test/support/scripts-run.ts"])],
     // One Windmill workspace holds one set of resources, so files take turns there.
     fileParallelism: !onWindmill,
     maxWorkers: onWindmill ? 1 : 3,

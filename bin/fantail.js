@@ -3,6 +3,9 @@
 import { spawn } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { BUN_FLAGS, bunPath } from "./bun.js";
+import { installMissing } from "./dependencies.js";
+
+installMissing("dependencies");
 
 const main = fileURLToPath(new URL("../cli/main.ts", import.meta.url));
 // The channel carries nothing. Its closing tells Bun that this process was killed.

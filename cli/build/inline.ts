@@ -36,7 +36,8 @@ export function inlined(script: Source): string {
     `${head}const { ${values.map(({ local }) => local).join(", ")} } = library();`,
     body.trim(),
     "// What follows is compiled from fantail's scripts/lib.",
-    types.map(({ local }) => `interface ${local} extends Record<string, any> {}`).join("\n"),
+    // For Windmill's editor. Declared in the open, a resource's type would no longer be read as one.
+    types.length > 0 && `declare global {\n${types.map(({ local }) => `  type ${local} = any;\n`).join("")}}`,
     [...new Set(library.match(PACKAGE_IMPORT))].join("").trim(),
     `function library() {\n${library.replace(PACKAGE_IMPORT, "").replace(EMPTY_SECTION, "").trim()}\n}\n`,
   ]

@@ -33,6 +33,8 @@ export async function install(argv: string[]): Promise<void> {
     writeFileSync(file, document.toString({ lineWidth: 0 }));
     console.error(`Added to excludes in wmill.yaml, so that a push does not delete them: ${unguarded.join(", ")}`);
   }
+  if (settings.skipResourceTypes)
+    console.error("wmill.yaml skips resource types. Remove that, or fantail's have no forms.");
   const plainPushWillDo = settings.includeTriggers && settings.includes?.some(coversFolder);
   console.error(`Deploy with: ${plainPushWillDo ? "npx wmill sync push" : PUSH_ALL}`);
 }

@@ -4,6 +4,7 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { inject } from "vitest";
 import { errorIn } from "../../cli/runner/outcome.ts";
 import { PACKAGE_ROOT } from "../../cli/sources.ts";
 import type { Ended, Options, PostOptions } from "./engine.ts";
@@ -17,7 +18,7 @@ export async function start(name: string, args, resources, options: Options, fla
   const argv = [FANTAIL, "run", name, "--args", JSON.stringify(args), "--resources", file, ...flags];
   const child = spawn(process.execPath, argv, {
     cwd: options.workspace ?? folder,
-    env: { ...process.env, ...options.env },
+    env: { ...process.env, ...recording(), ...options.env },
     stdio: ["ignore", "pipe", "pipe"],
   });
   const done = Promise.all([text(child.stdout), text(child.stderr), once(child, "close")])
@@ -30,6 +31,11 @@ export async function start(name: string, args, resources, options: Options, fla
     await done;
   }
   return { done, kill };
+}
+
+function recording() {
+  const preload = join(import.meta.dirname, "record-scripts.ts").replaceAll(" ", "\\ ");
+  return { BUN_OPTIONS: `--preload=${preload}`, FANTAIL_TEST_SCRIPTS_RUN: inject("scriptsRun") };
 }
 
 function ended(name: string, code: number | null, output: string, logs: string): Ended {

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { cp, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -5,7 +6,7 @@ import { setTimeout } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { inject } from "vitest";
 import { errorIn } from "../../cli/runner/outcome.ts";
-import { entryScripts, flows, nameOf } from "../../cli/sources.ts";
+import { entryScripts, filesUnder, flows, nameOf } from "../../cli/sources.ts";
 import type { Ended, Options, PostOptions } from "./engine.ts";
 import { api, push, type Workspace } from "./windmill.ts";
 
@@ -93,7 +94,13 @@ async function resourceDefaults(path: string, resources) {
   return Object.fromEntries(defaults.filter(([, value]) => String(value).replace("$res:", "") in resources));
 }
 
+let ownItemsDeployed: string | undefined;
+
 async function deployOwnItems(folder: string) {
+  const files = filesUnder(join(folder, "f")).filter((file) => /\.(ts|sh|py|yaml)$/.test(file));
+  const contents = JSON.stringify(files.map((file) => [file, readFileSync(join(folder, "f", file), "utf8")]));
+  if (ownItemsDeployed === contents) return;
+  ownItemsDeployed = contents;
   const repo = await mkdtemp(join(tmpdir(), "fantail-repo-"));
   await cp(join(folder, "f"), join(repo, "f"), { recursive: true });
   const settings = { defaultTs: "bun", includes: ["f/**"], excludes: ["f/fantail/**"], keepDeleted: true };

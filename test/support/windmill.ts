@@ -4,8 +4,8 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { PACKAGE_ROOT } from "../../cli/sources.ts";
 import { wmill } from "../../cli/wmill.ts";
-import { FANTAIL } from "./engine-local.ts";
 
 export interface Workspace {
   url: string;
@@ -58,7 +58,7 @@ export function push(workspace: Workspace, repo: string, ...flags: string[]): Pr
 
 export async function deployFantail(workspace: Workspace) {
   const repo = await mkdtemp(join(tmpdir(), "fantail-repo-"));
-  await promisify(execFile)(process.execPath, [FANTAIL, "install"], { cwd: repo });
+  await promisify(execFile)(process.execPath, [join(PACKAGE_ROOT, "bin", "fantail.js"), "install"], { cwd: repo });
   await push(workspace, repo);
   await rm(repo, { recursive: true });
 }

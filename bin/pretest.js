@@ -1,0 +1,3 @@
+import { installMissing } from "./dependencies.js";
+
+installMissing("dependencies", "devDependencies");
