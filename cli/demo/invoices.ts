@@ -70,7 +70,7 @@ function shower(resources: Record<string, unknown>): Show {
 }
 
 function printVerdicts({ counts }: Summary): void {
-  for (const { status, reason, count } of counts.toSorted((a, b) => a.status.localeCompare(b.status))) {
+  for (const { status, reason, count } of counts) {
     const columns = [String(count).padStart(6), status.padEnd(12), (reason ?? "").padEnd(23), meaningOf(reason)];
     console.log(columns.join("  ").trimEnd());
   }

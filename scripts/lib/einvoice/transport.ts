@@ -42,6 +42,10 @@ export async function postForm(url: string, form: Record<string, string>, timeou
 const utf8 = new TextDecoder();
 
 async function readBody(response: Response): Promise<string | Failure> {
+  // Twice as fast as the stream on Bun, and safe when the reply states its true size.
+  const { headers } = response;
+  const stated = headers.has("content-encoding") ? Number.NaN : Number(headers.get("content-length") ?? Number.NaN);
+  if (stated <= LONGEST_REPLY_BYTES) return response.text();
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of response.body ?? []) {

@@ -1,9 +1,10 @@
 // The duplicate rule: of the valid records of one invoice the oldest is approved, and no other.
+import { setTimeout } from "node:timers/promises";
 import type { ObjectId } from "mongodb";
 import { invoiceKey } from "../einvoice/term.ts";
 import { type Invoice, readIdentity, readInvoice, valuesOf } from "../einvoice/typed_invoice.ts";
 import { claim } from "../store/claims.ts";
-import type { Desk } from "../store/desk.ts";
+import { type Desk, unleased } from "../store/desk.ts";
 import { idText } from "../store/ids.ts";
 import { isLeasedTo, lease, readRecords, release } from "../store/leases.ts";
 import { asRead, byAge, type StoredRecord } from "../store/record.ts";
@@ -11,7 +12,10 @@ import { type Outcome, type Result, writeVerdicts } from "../store/verdicts.ts";
 import { findCopies, hasNumber, isSameInvoice } from "./copies.ts";
 
 /** One round settles an invoice unless another job or a person changes one of its records at that moment. */
-const MOST_ROUNDS = 6;
+const MOST_ROUNDS = 9;
+/** For this many rounds, about a second, an older copy is left to the job that is checking it. */
+const PATIENT_ROUNDS = 6;
+const FIRST_PAUSE_MS = 20;
 
 /** The valid records of one invoice that this job holds, oldest first. */
 interface Contest {
@@ -32,7 +36,8 @@ export async function writeInvoiceVerdicts(desk: Desk, outcomes: Outcome[]): Pro
   let open = outcomes;
   const results: Result[] = [];
   for (let round = 0; round < MOST_ROUNDS && open.length > 0; round++) {
-    const { decided, onBehalf, later } = await judgeRound(desk, open);
+    if (round >= 2) await setTimeout(Math.random() * FIRST_PAUSE_MS * 2 ** round);
+    const { decided, onBehalf, later } = await judgeRound(desk, open, round >= PATIENT_ROUNDS);
     await writeVerdicts(desk, onBehalf);
     results.push(...(await writeVerdicts(desk, decided)));
     const stillOurs = await leasedAmong(desk, later);
@@ -47,6 +52,7 @@ export async function writeInvoiceVerdicts(desk: Desk, outcomes: Outcome[]): Pro
 async function judgeRound(
   desk: Desk,
   outcomes: Outcome[],
+  insist: boolean,
 ): Promise<Record<"decided" | "onBehalf" | "later", Outcome[]>> {
   const decided = outcomes.filter((outcome) => outcome.status !== "approved");
   const valid = outcomes.filter((outcome) => outcome.status === "approved");
@@ -61,7 +67,7 @@ async function judgeRound(
       decided.push(...contest.valid.map((each) => (each === judged.outcome ? each : duplicate(each))));
     else winners.push(judged);
   }
-  const lost = await claimInvoices(desk, winners);
+  const lost = await claimInvoices(desk, winners, insist);
   const onBehalf: Outcome[] = [];
   const later: Outcome[] = [];
   for (const winner of winners) {
@@ -114,16 +120,25 @@ function judge(desk: Desk, contest: Contest, copies: StoredRecord[]): Winner | O
 }
 
 /** Gives back the winners whose invoice another record or job holds. */
-async function claimInvoices(desk: Desk, winners: Winner[]): Promise<Set<Winner>> {
-  for (const { record } of winners.filter(isBorrowed)) await lease(desk, [record._id], asRead("invoice", record));
+async function claimInvoices(desk: Desk, winners: Winner[], insist: boolean): Promise<Set<Winner>> {
+  const free = insist ? {} : { $or: [unleased(desk), { "fantail.lease.owner": desk.owner }] };
+  const busy = new Set<Winner>();
+  for (const winner of winners.filter(isBorrowed)) {
+    const [record] = await lease(desk, [winner.record._id], { ...asRead("invoice", winner.record), ...free });
+    if (!record || !isLeasedTo(desk, record)) busy.add(winner);
+  }
   const holdsApproval = async (holder: ObjectId, key: string): Promise<boolean> => {
     const [record] = await readRecords(desk, [holder]);
     if (!record || desk.words.meaningOf(record.data?.gov?.status) !== "approved") return false;
     return hasNumber(record, key) && isSameInvoice(record, key) === true;
   };
-  const lost = await claim(desk, winners, holdsApproval);
+  const lost = await claim(
+    desk,
+    winners.filter((winner) => !busy.has(winner)),
+    holdsApproval,
+  );
   await release(desk, idsOf([...lost].filter(isBorrowed)), desk.owner);
-  return lost;
+  return new Set([...lost, ...busy]);
 }
 
 /** The winner is an older copy that this job was not checking. */

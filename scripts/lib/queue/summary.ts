@@ -76,15 +76,17 @@ function sentence(plan: Plan, data: Summary, done: number): string {
   const { name, kind, takes } = plan.queue;
   const start = plan.dry_run ? "Dry run, nothing changed. " : "";
   if (done === 0) return `${start}No ${kind} was due.`;
-  const unsure = data.counts.filter(({ status, reason }) => takes !== "pending" && status === takes && reason);
-  const parts = [
-    ...Object.entries(data.by_status).map(([status, count]) => [count, status === takes ? `still ${status}` : status]),
-    [unsure.reduce((sum, { count }) => sum + count, 0), "of them without a clear answer"],
-    ...Object.entries(data.totals).map(([what, count]) => [count, what]),
-  ]
-    .filter(([count]) => count)
-    .map(([count, what]) => `${count?.toLocaleString("en-US")} ${String(what).replace("needs_review", "for review")}`);
-  const list = parts.join(", ").replaceAll("_", " ");
+  const amount = (count: number): string => count.toLocaleString("en-US");
+  const unsure =
+    takes === "pending"
+      ? 0
+      : data.counts.reduce((sum, row) => sum + (row.status === takes && row.reason ? row.count : 0), 0);
+  const statuses = Object.entries(data.by_status).map(([status, count]) => {
+    if (status !== takes) return `${amount(count)} ${status === "needs_review" ? "for review" : status}`;
+    return `${amount(count)} still ${status}${unsure > 0 ? ` (${amount(unsure)} without a clear answer)` : ""}`;
+  });
+  const totals = Object.entries(data.totals).map(([what, count]) => `${amount(count)} ${what.replaceAll("_", " ")}`);
+  const list = [...statuses, ...totals].join(", ");
   return `${start}${DID[name]} ${counted(done, kind)}: ${list}${plan.more ? "; more are due than one run takes" : ""}.`;
 }
 

@@ -6,6 +6,8 @@ import type { Result } from "../store/verdicts.ts";
 /** A step's result stays small however many records it had. */
 export const MOST_LISTED = 200;
 
+const ORDER = ["approved", "bound", "rejected", "failed", "pending", "needs_review", "skipped", "refused"];
+
 const listed = z.object({ id: z.string(), status: z.string(), reason: z.string().nullish() });
 
 /** What one batch did. */
@@ -47,7 +49,9 @@ export class Tally {
 
   get result(): Omit<BatchResult, "answered"> {
     return {
-      counts: [...this.counts.values()].sort((a, b) => b.count - a.count),
+      counts: [...this.counts.values()].sort(
+        (a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status) || b.count - a.count,
+      ),
       records: [...this.notable, ...this.plain].slice(0, MOST_LISTED),
       totals: this.totals,
     };

@@ -37,7 +37,7 @@ const FLAG_WORDS = new Map([
 ]);
 
 function asMeant(schema: z.core.$ZodType, value: unknown): unknown {
-  if (value === null || value === undefined || value === "") return undefined;
+  if (value === null || value === undefined || (typeof value === "string" && value.trim() === "")) return undefined;
   const wanted = unwrap(schema);
   if (wanted instanceof z.ZodObject && typeof value === "object" && !Array.isArray(value)) {
     const fields = Object.entries<z.core.$ZodType>(wanted.shape);

@@ -64,8 +64,12 @@ export function dueInQueue(desk: Desk): Record<string, unknown> {
   return {
     ...inQueue(desk),
     [dueField(desk.queue)]: { $not: { $gt: desk.run.started_at } },
-    "fantail.lease.until": { $not: { $gt: desk.store.now() } },
+    ...unleased(desk),
   };
+}
+
+export function unleased({ store }: Desk): Record<string, unknown> {
+  return { "fantail.lease.until": { $not: { $gt: store.now() } } };
 }
 
 /** The record's place in the queue, unless its values have been corrected since. */

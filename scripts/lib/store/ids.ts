@@ -16,7 +16,10 @@ export function idOf(text: string): ObjectId {
   if (OBJECT_ID.test(text)) return ObjectId.createFromHexString(text);
   if (!/^[{"]|^-?\d+$/.test(text)) return text as unknown as ObjectId;
   try {
-    const id = BSON.EJSON.parse(text);
+    // Through BSON, so that a number has the type that the driver reads it as.
+    const { id } = BSON.deserialize(BSON.serialize({ id: BSON.EJSON.parse(text, { relaxed: false }) }), {
+      bsonRegExp: true,
+    });
     const isPlain = typeof id === "object" && Object.getPrototypeOf(id) === Object.prototype;
     const isOperator = id?._bsontype === "BSONRegExp" || (isPlain && Object.keys(id).some((key) => key[0] === "$"));
     if (!isOperator) return id;

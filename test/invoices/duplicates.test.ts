@@ -1,0 +1,112 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { daysAgo } from "../../cli/demo/campaign.ts";
+import { readNumber } from "../../scripts/lib/einvoice/typed_invoice.ts";
+import { onlyReading } from "../../scripts/lib/einvoice/typed_text.ts";
+import { scene, times } from "../support/scene.ts";
+
+const APPROVED = { gov: { status: "審核通過" } };
+
+test("the oldest wins by its time of creation, however that is stored, across batches and overlapping runs", async () => {
+  const { campaign, run, save, expectVerdicts } = await scene();
+  const stamps = [
+    ["2024-01-01 09:00:00", new Date("2024-01-01T01:00:01Z")],
+    [1704070800, "2024-01-01T01:00:01Z"],
+    [new Date("2024-01-01T01:00:00Z"), 1704070801000],
+  ];
+  times(60, (index) => {
+    const invoice = campaign.issued();
+    const [older, younger] = stamps[index % 3];
+    times(3, () => Object.assign(campaign.submit("rejected duplicate", invoice), { created_timestamp: younger }));
+    campaign.submit("approved", invoice, { invNum: invoice.number.toLowerCase() }).created_timestamp = older;
+  });
+  await save();
+  await Promise.all(times(3, () => run("verify_invoices", { batch_size: 50, parallelism: 3 })));
+  await expectVerdicts();
+});
+
+test("the oldest wins although it is not due, and waits with a person if it is there", async () => {
+  const { campaign, run, verdict } = await scene();
+  const [invoice, doubted] = [campaign.issued(), campaign.issued()];
+  const [older, younger] = times(2, () => campaign.submit("", invoice));
+  campaign.submit("", doubted, { gov: { status: "待人工審核" } });
+  const copy = campaign.submit("", doubted);
+  expect(await run("check_invoice", { id: String(younger._id) })).toMatchObject({
+    status: "rejected",
+    reason: "duplicate",
+  });
+  expect(await verdict(older)).toBe("approved");
+  await run("verify_invoices");
+  expect(await verdict(copy)).toBe("needs_review older_copy_waits");
+});
+
+test("an approval that fantail did not write counts in every spelling that fantail reads, and is never changed", async () => {
+  const { campaign, run, records, expectVerdicts } = await scene();
+  const filler = fc.string({
+    unit: fc.constantFrom(..." \t\n\u00a0\u3000\u200b\ufeff\u00ad-_.,/'\"。、·‐–—－−─ーｰ〜"),
+    maxLength: 2,
+  });
+  const spellings = fc.sample(fc.tuple(filler, filler, filler, fc.nat(2)), { seed: 90, numRuns: 400 });
+  const foreign = spellings.flatMap(([start, middle, inside, style]) => {
+    const invoice = campaign.issued();
+    const plain = `${start}${invoice.number.slice(0, 2)}${middle}${invoice.number.slice(2, 6)}${inside}${invoice.number.slice(6)}`;
+    const wide = plain.replace(/[A-Z\d]/g, (mark) => String.fromCharCode(mark.charCodeAt(0) + 0xfee0));
+    const invNum = [plain, plain.toLowerCase(), wide][style];
+    if (!onlyReading(readNumber(invNum))) return [];
+    campaign.submit("rejected duplicate", invoice);
+    const [year, month, date] = invoice.day.split("-");
+    return campaign.submit("approved", invoice, {
+      invNum,
+      invDate: `${year - 1911}/${month}/${date}`,
+      random_number: "",
+      ...APPROVED,
+    });
+  });
+  expect(foreign.length).toBeGreaterThan(200);
+  await run("verify_invoices");
+  await expectVerdicts();
+  expect(await records.find({ "data.gov.status": "審核通過" }).sort({ _id: 1 }).toArray()).toEqual(foreign);
+});
+
+test("the same number in another term is another invoice, and an approval without a date is a doubt", async () => {
+  const { campaign, run, expectVerdicts } = await scene();
+  const [reused, undated] = [campaign.issued(), campaign.issued()];
+  campaign.submit("approved", { ...reused, day: daysAgo(200) }, APPROVED);
+  campaign.submit("approved", reused);
+  campaign.submit("approved", undated, { invDate: "", ...APPROVED });
+  campaign.submit("needs_review possible_duplicate", undated);
+  await run("verify_invoices");
+  await expectVerdicts();
+});
+
+test("a claim is believed only while its holder is approved", async () => {
+  const { campaign, run, records, verdict } = await scene();
+  const invoices = times(3, () => campaign.issued());
+  const [revoked, deleted, retyped] = invoices.map((invoice) => campaign.submit("", invoice));
+  await run("verify_invoices");
+  await records.updateOne({ _id: revoked._id }, { $set: { "data.gov.status": "審核失敗" } });
+  await records.deleteOne({ _id: deleted._id });
+  await records.updateOne({ _id: retyped._id }, { $set: { "data.invNum": "ZZ99999999" } });
+  const heirs = invoices.map((invoice) => campaign.submit("", invoice));
+  await run("verify_invoices");
+  expect(await Promise.all(heirs.map(verdict))).toEqual(["approved", "approved", "approved"]);
+});
+
+test("a status word that fantail does not know stops the run until it is mapped", async () => {
+  const { campaign, attempt, run, records, settings, read, ministry } = await scene();
+  const invoice = campaign.issued();
+  campaign.submit("", invoice, { gov: { status: "已兌獎" } });
+  const [copy, other] = [
+    campaign.submit("", invoice),
+    campaign.submit("", campaign.issued(), { gov: { status: " 審查中" } }),
+  ];
+  const { error } = await attempt("verify_invoices");
+  expect(error.name).toBe("SetupError");
+  expect(error.message).toMatch(/"已兌獎".*status_approved/);
+  expect([await records.find().toArray(), ministry.calls]).toEqual([campaign.records, []]);
+
+  settings.status_approved = "通過，已兌獎";
+  await run("verify_invoices");
+  expect((await read(copy)).data.gov.reason).toBe("duplicate");
+  expect((await read(other)).data.gov.status).toBe("通過");
+});

@@ -1,0 +1,61 @@
+import { expect, test } from "vitest";
+import { daysAgo } from "../../cli/demo/campaign.ts";
+import { termOf } from "../../scripts/lib/einvoice/term.ts";
+import { MINUTE, scene, times, until } from "../support/scene.ts";
+
+const APPROVED = { gov: { status: "審核通過" } };
+
+test("only an invoice of the range that was voided since loses its approval", async () => {
+  const { campaign, ministry, run, db, read, expectVerdicts, callsAbout } = await scene();
+  const invoices = times(6, () => campaign.issued({ day: daysAgo(10) }));
+  const earlier = campaign.issued({ day: daysAgo(11) });
+  const voided = campaign.submit("rejected voided", invoices[0]);
+  const [returned, failing, spent] = invoices.slice(1).map((invoice) => campaign.submit("approved", invoice));
+  const outside = campaign.submit("approved", earlier);
+  await run("verify_invoices");
+  campaign.submit("rejected voided", campaign.issued({ day: daysAgo(10), status: "註銷" }), {
+    random_number: null,
+    ...APPROVED,
+  });
+  for (const invoice of [invoices[0], invoices[2], invoices[3], earlier]) invoice.status = "作廢";
+  invoices[1].status = "退回";
+  campaign.trouble(failing, "gateway");
+  await db
+    .collection("fantail_calls")
+    .updateOne({ _id: termOf(daysAgo(10)) + spent.data.invNum }, { $set: { calls: 90 } });
+  const before = await read(returned);
+
+  const result = await run("recheck_approved", { date_from: daysAgo(10), date_to: daysAgo(10).replaceAll("-", "") });
+  await expectVerdicts();
+  expect(result.by_reason).toEqual({ voided: 2, other_status: 1, http_error: 1, call_budget_spent: 1 });
+  expect(result.summary).toBe("Rechecked 7 invoices: 5 still approved (3 without a clear answer), 2 rejected.");
+  expect([callsAbout(outside).length, callsAbout(spent).length]).toEqual([1, 1]);
+  expect(await read(returned)).toMatchObject(before);
+  expect((await read(voided)).fantail.history).toMatchObject([
+    { status: "approved" },
+    { status: "rejected", reason: "voided", run_id: result.run_id, replaced: { status: "審核通過" } },
+  ]);
+
+  ministry.misbehave = () => undefined;
+  const again = await run("recheck_approved", { date_from: daysAgo(10), skip_rechecked_within: 3600 });
+  expect(again.by_reason).toEqual({ voided: 1, other_status: 1, call_budget_spent: 1 });
+});
+
+test("an outage withdraws nothing, and a kill halfway loses nothing", async () => {
+  const { campaign, ministry, attempt, start, run, records, passTime, expectVerdicts } = await scene();
+  times(30, () => campaign.submit("approved", campaign.issued(), APPROVED));
+  times(30, () => campaign.submit("rejected voided", campaign.issued({ status: "作廢" }), APPROVED));
+  ministry.misbehave = () => "html";
+  expect((await attempt("recheck_approved")).error.name).toBe("OutageError");
+  expect(await records.countDocuments({ "data.gov": APPROVED.gov })).toBe(60);
+
+  ministry.calls.length = 0;
+  ministry.misbehave = () => (ministry.calls.length > 30 ? "hang" : undefined);
+  const doomed = await start("recheck_approved");
+  await until(() => ministry.calls.length >= 40);
+  await doomed.kill();
+  ministry.misbehave = () => undefined;
+  await passTime(2 * MINUTE);
+  await run("recheck_approved");
+  await expectVerdicts();
+});
