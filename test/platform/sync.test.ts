@@ -2,20 +2,21 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { afterAll, describe, expect, inject, test, vi } from "vitest";
 import { packageJsonIn, readLock } from "../../cli/build/lock.ts";
 import { entryScripts, sourcesIn } from "../../cli/sources.ts";
 import { onWindmill } from "../support/engine.ts";
 import { repoWith } from "../support/repo.ts";
-import { api, createWorkspace, deleteWorkspace, push, serverUrl, wmillFlags } from "../support/windmill.ts";
+import { api, createWorkspace, deployFantail, push, serverUrl, wmillFlags } from "../support/windmill.ts";
 
 /** Windmill looks for importers to relock ten seconds after a script is deployed, and relocks them five later. */
 const RELOCK_DELAY_MS = 16_000;
 const COUNT_ROWS = "f/fantail/sensors/count_rows";
 
+const emptiedWorkspace = () => createWorkspace(inject("workspace").id);
+
 async function deployed(files = {}) {
-  const workspace = await createWorkspace();
-  onTestFinished(() => deleteWorkspace(workspace));
+  const workspace = await emptiedWorkspace();
   const repo = repoWith(files);
   await repo.fantail("install");
   await push(workspace, repo.path);
@@ -30,6 +31,8 @@ test("the suite refuses a server that is not on loopback", () => {
 });
 
 describe.runIf(onWindmill)("on Windmill", () => {
+  afterAll(async () => deployFantail(await emptiedWorkspace()));
+
   test("the server keeps the tested locks, and a second push changes nothing", async () => {
     const { workspace, repo, call, scripts } = await deployed();
     await setTimeout(RELOCK_DELAY_MS);

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import { inject } from "vitest";
+import { inject, vi } from "vitest";
 import { errorIn } from "../../cli/runner/outcome.ts";
 import { entryScripts, filesUnder, flows, nameOf } from "../../cli/sources.ts";
 import type { Ended, Options, PostOptions } from "./engine.ts";
@@ -48,10 +48,15 @@ export async function post(name: string, body, resources, options: PostOptions) 
   return { status: response.status, body: isJson ? JSON.parse(text) : text, logs: logs.join("") };
 }
 
-async function routeUrl(route: string): Promise<string> {
-  const triggers = await call("GET", "http_triggers/list");
-  const inWorkspace = triggers.some((trigger) => trigger.route_path === route && trigger.workspaced_route);
-  return inWorkspace ? `${workspace().id}/${route}` : route;
+/** A route's address under `/api/r/`, once the server has loaded it, which can take a minute after a push. */
+export async function routeUrl(route: string): Promise<string> {
+  const trigger = (await call("GET", "http_triggers/list")).find(({ route_path }) => route_path === route);
+  if (!trigger) throw new Error(`No HTTP trigger has the route ${route}`);
+  const address = trigger.workspaced_route ? `${workspace().id}/${route}` : route;
+  // With no token, a loaded route answers 401 and starts nothing.
+  const isLoaded = async () => (await fetch(`${workspace().url}/api/r/${address}`, { method: "POST" })).status !== 404;
+  await vi.waitUntil(isLoaded, { timeout: 70_000, interval: 500 });
+  return address;
 }
 
 // Runs that a test starts side by side are prepared one after another.

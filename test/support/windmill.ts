@@ -32,14 +32,17 @@ export async function api({ url, token, id }: Workspace, method: string, path: s
   return response.headers.get("content-type")?.includes("json") ? JSON.parse(text) : text;
 }
 
-export async function createWorkspace(): Promise<Workspace> {
+/** The open-source edition allows two workspaces, so this one takes the place of any that the tests made before. */
+export async function createWorkspace(id = `fantail-test-${crypto.randomUUID().slice(0, 8)}`): Promise<Workspace> {
   const url = serverUrl(process.env.FANTAIL_TEST_WINDMILL);
-  const id = `fantail-test-${crypto.randomUUID().slice(0, 8)}`;
   const newServersAdmin = { email: "admin@windmill.dev", password: "changeme" };
   const token =
     process.env.FANTAIL_TEST_WINDMILL_TOKEN ??
     (await api({ url, id, token: "" }, "POST", "/auth/login", newServersAdmin));
   const workspace = { url, token, id };
+  for (const other of await api(workspace, "GET", "/workspaces/list")) {
+    if (/^fantail-test-[0-9a-f]{8}$/.test(other.id)) await deleteWorkspace({ ...workspace, id: other.id });
+  }
   await api(workspace, "POST", "/workspaces/create", { id, name: id });
   return workspace;
 }
