@@ -51,9 +51,12 @@ function schemaOf({ properties = {}, required = [] }: Property): Required<Schema
   return objectSchema(Object.fromEntries(fields), required as string[]);
 }
 
-/** Patterns are left out: the form would refuse what the script goes on to read, such as spaces or a `$var:`. */
+/**
+ * Patterns are left out, since the form would refuse what the script goes on to read, such as spaces or a `$var:`.
+ * So is a maximum, which turns a number's box into a slider.
+ */
 function fieldOf(property: Property): Property {
-  const { type = "object", description, format, minimum, maximum, items } = property;
+  const { type = "object", description, format, minimum, items } = property;
   const resource = resourceTypeIn(property);
   if (resource) return { type, description, format, default: `$res:${FOLDER}/${resource}` };
   return {
@@ -65,7 +68,6 @@ function fieldOf(property: Property): Property {
     enum: property.enum,
     password: property.password,
     min: minimum === Number.MIN_SAFE_INTEGER ? undefined : minimum,
-    max: maximum === Number.MAX_SAFE_INTEGER ? undefined : maximum,
     items: items ? fieldOf(items as Property) : undefined,
     ...(property.properties ? schemaOf(property) : {}),
   };
