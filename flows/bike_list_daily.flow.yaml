@@ -18,13 +18,13 @@ value:
 
     - id: sensors
       summary: Wait side by side
-      # The next step fails the run with the sensor's own error.
-      continue_on_error: true
       value:
         type: branchall
         parallel: true
+        # A branch's failure is let through, so that the next step can fail the run with the sensor's own error.
         branches:
           - summary: Poke mode
+            skip_failure: true
             modules:
               - id: wait_in_job
                 summary: Wait in one job, or fail
@@ -37,6 +37,7 @@ value:
                     poke_interval: { type: javascript, expr: results.plan.poke_interval }
                     timeout: { type: javascript, expr: results.plan.poke_timeout }
           - summary: Reschedule mode
+            skip_failure: true
             modules:
               - id: wait_without_worker
                 summary: Wait holding no worker, or skip

@@ -69,6 +69,10 @@ value:
 
     - id: end_wait
       summary: End as ready, skipped or failed
-      value: { type: script, path: f/fantail/sensors/end_wait, input_transforms: {} }
+      value:
+        type: script
+        path: f/fantail/sensors/end_wait
+        input_transforms:
+          breakdown: { type: javascript, expr: "(results.pokes)?.at(-1)?.error?.message" }
       retry: *while_the_server_restarts
       stop_after_if: { expr: result.status === "skipped", skip_if_stopped: true }

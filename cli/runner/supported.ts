@@ -44,6 +44,8 @@ function unsupportedIn(step: Step): string[] {
         ...otherKeys(step, STEP),
         ...Object.entries(STEP_OPTIONS).flatMap(([option, keys]) => otherKeys(Reflect.get(step, option), keys)),
         ...otherKeys(value, ["type", ...VALUES[value.type]]),
+        // Windmill fails on this with an internal error. skip_failure and skip_failures do the job.
+        ...(step.continue_on_error && "parallel" in value && value.parallel ? ["continue_on_error in parallel"] : []),
         ...(step.timeout && value.type !== "script" ? ["timeout on anything but a script"] : []),
         ...(value.type === "branchall" && !value.parallel ? ["branchall without parallel"] : []),
       ]

@@ -1,3 +1,4 @@
+import * as z from "zod";
 import { defineForm, runScript } from "../lib/script/form.ts";
 import { counted, type Report, report } from "../lib/script/report.ts";
 import { duration } from "../lib/sensor/rules.ts";
@@ -6,7 +7,7 @@ import { ownWait, sharedClock } from "../lib/sensor/windmill.ts";
 export const form = defineForm({
   summary: "Sensor step: end the wait",
   description: "The last step of every sensor's flow. It reports a ready or skipped wait, and fails a failed one.",
-  input: {},
+  input: { breakdown: z.string().optional().describe("Windmill's error, if a round of the wait could not run") },
 });
 
 interface Sensed {
@@ -16,10 +17,11 @@ interface Sensed {
   value: unknown;
 }
 
-export async function main(): Promise<Sensed & Report> {
-  return runScript(form, {}, async () => {
+export async function main(breakdown?: string): Promise<Sensed & Report> {
+  return runScript(form, { breakdown }, async (input) => {
     const [{ status, pokes, started_at, last, error }, now] = await Promise.all([ownWait(), sharedClock()]);
-    if (status === "waiting") throw new Error("The wait broke off. The last round of the step Wait has the cause");
+    if (status === "waiting")
+      throw new Error(`The wait broke off: ${input.breakdown ?? "see the last round of the step Wait"}`);
     if (status === "failed") throw Object.assign(new Error(error?.message), { name: error?.name });
 
     const waited = (now() - started_at) / 1000;

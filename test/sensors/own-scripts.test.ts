@@ -14,6 +14,9 @@ const QUICK = { poke_interval: 0.1, timeout: onWindmill ? 6 : 2 };
 /** A repo in which one script has been made a sensor by the one command. */
 function sensorOf(file: string, code: string, ...flags: string[]) {
   const repo = teamRepo({ [`f/team/${file}`]: code });
+  // With a lock, the server need not download a Python in order to make one.
+  if (file.endsWith(".py"))
+    repo.put(`f/team/${file.replace(".py", ".script.yaml")}`, 'summary: ""\nlock: "# py: 3.11\\n"\n');
   execFileSync(process.execPath, [FANTAIL, "sensor", `f/team/${file}`, ...flags], { cwd: repo.root, stdio: "pipe" });
   const path = `f/team/${file.replace(/\.\w+$/, "")}_sensor`;
   const options = { workspace: repo.root };
@@ -74,7 +77,7 @@ test.skipIf(!hasShared).each([
   ["bash cp949 bytes, cp949", "printf '\\x8c\\x63\\n' >/dev/null\n", []],
 ])("%s ends as in Airflow", async (name, code, flags) => {
   const airflow = JSON.parse(sharedSample("airflow-3.1.8-results.json"))[name];
-  const { error } = await sensorOf("probe.sh", code, ...flags).run({ timeout: 0 });
+  const { error } = await sensorOf(`${name.replace(/\W+/g, "_")}.sh`, code, ...flags).run({ timeout: 0 });
   expect(error?.name).toBe({ true: undefined, false: "SensorTimeout", AirflowFailException: "CheckFailed" }[airflow]);
 });
 

@@ -31,7 +31,7 @@ describe.each(["reschedule", "poke"])("in %s mode", (mode) => {
     const lines = pokeLines(logs);
     expect(lines.length).toBeGreaterThanOrEqual(3);
     expect(error?.message).toContain(`${lines.length} pokes: never.csv is not there`);
-    expect(lines).toContain("Poke 1: never.csv is not there. Next poke in 0.2 s.");
+    expect(logs).toContain("Poke 1: never.csv is not there. Next poke in 0.2 s.");
   });
 
   test("a file that is still growing is not ready, and soft_fail skips", async () => {
