@@ -47,18 +47,20 @@ function jsonSchema(schema: z.ZodType): Property {
 }
 
 function schemaOf({ properties = {}, required = [] }: Property): Required<Schema> {
-  const fields = Object.entries(properties).map(([name, property]) => [name, fieldOf(property)]);
-  return objectSchema(Object.fromEntries(fields), required as string[]);
+  const needed = required as string[];
+  const fields = Object.entries(properties).map(([name, property]) => [name, fieldOf(property, needed.includes(name))]);
+  return objectSchema(Object.fromEntries(fields), needed);
 }
 
 /**
  * Patterns are left out, since the form would refuse what the script goes on to read, such as spaces or a `$var:`.
  * So is a maximum, which turns a number's box into a slider.
  */
-function fieldOf(property: Property): Property {
+function fieldOf(property: Property, required = true): Property {
   const { type = "object", description, format, minimum, items } = property;
   const resource = resourceTypeIn(property);
-  if (resource) return { type, description, format, default: `$res:${FOLDER}/${resource}` };
+  // An optional resource may not exist, and a reference to a missing one fails the job before it starts.
+  if (resource) return { type, description, format, default: required ? `$res:${FOLDER}/${resource}` : undefined };
   return {
     type,
     description,

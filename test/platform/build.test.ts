@@ -53,6 +53,15 @@ describe("the deployed tree", () => {
     expect(parse(repo.read("tw_einvoice.resource-type.yaml")).schema.properties.api_key.password).toBe(true);
   });
 
+  test("picks no optional resource in advance, since it may not exist", () => {
+    const { properties } = parse(repo.read("f/fantail/setup/check_setup.script.yaml")).schema;
+    expect(properties.file_root).toEqual({
+      type: "object",
+      format: "resource-file_root",
+      description: expect.any(String),
+    });
+  });
+
   test("gives a flow's inputs the help and defaults of the parameters they go to", () => {
     const script = parse(repo.read("f/fantail/sensors/poke_file.script.yaml")).schema;
     const flow = parse(repo.read("f/fantail/wait_for_file.flow/flow.yaml")).schema;

@@ -34,7 +34,7 @@ export async function api({ url, token, id }: Workspace, method: string, path: s
 
 /** The open-source edition allows two workspaces, so this one takes the place of any that the tests made before. */
 export async function createWorkspace(id = `fantail-test-${crypto.randomUUID().slice(0, 8)}`): Promise<Workspace> {
-  const url = serverUrl(process.env.FANTAIL_TEST_WINDMILL);
+  const url = serverUrl(process.env.FANTAIL_TEST_WINDMILL ?? "");
   const newServersAdmin = { email: "admin@windmill.dev", password: "changeme" };
   const token =
     process.env.FANTAIL_TEST_WINDMILL_TOKEN ??
