@@ -10,7 +10,7 @@ import { type Desk, placeOf } from "../store/desk.ts";
 import { RENEW_EVERY_MS } from "../store/leases.ts";
 import { KINDS, type StoredRecord } from "../store/record.ts";
 import { type Outcome, type Result, readResults, writeVerdicts } from "../store/verdicts.ts";
-import { Blame, FAILURES_OF_AN_OUTAGE, type Suspect } from "./blame.ts";
+import { Blame, FAILURES_OF_AN_OUTAGE, PROBES, type Suspect } from "./blame.ts";
 import type { Checker, Decision } from "./checker.ts";
 import { SharedHealth } from "./health.ts";
 import { Intake, type Task } from "./intake.ts";
@@ -96,7 +96,7 @@ export class Batch {
       if (decision instanceof Failure && decision.reason !== "not_found") {
         if (this.blame.suspects.length === 0) this.suspectsSince = this.desk.store.now();
         this.settleFailures(this.blame.failed({ task, failure: decision, turn }), afterOwnFailure);
-        if (this.blame.probesFailed) await this.stopUnlessOthersWork(decision);
+        if (this.blame.failedProbes >= PROBES) await this.stopUnlessOthersWork(decision);
         return;
       }
       this.answered += 1;
@@ -114,7 +114,11 @@ export class Batch {
   private async stopUnlessOthersWork(failure: Failure): Promise<void> {
     const since = new Date(this.suspectsSince.getTime() + 1);
     if (await this.health.answeredSince(since)) this.settleFailures(this.blame.takeAll(), afterOwnFailure);
-    else this.stopper.abort(failure.asError());
+    else if (!this.blame.couldBeStuckRecords || !(await this.runHadAnswers())) this.stopper.abort(failure.asError());
+  }
+
+  private async runHadAnswers(): Promise<boolean> {
+    return this.answered > 0 || this.health.answeredSince(this.desk.run.started_at);
   }
 
   /** The last failures of a batch have no later call to be judged by, so any answer in the run counts. */
@@ -123,8 +127,7 @@ export class Batch {
     const last = suspects.at(-1);
     if (!last) return undefined;
     const { signal } = this.stopper;
-    const othersWork = this.answered > 0 || (await this.health.answeredSince(this.desk.run.started_at));
-    const areOwn = othersWork && !signal.aborted;
+    const areOwn = !signal.aborted && (await this.runHadAnswers());
     this.settleFailures(suspects, areOwn ? afterOwnFailure : afterDoubt);
     if (signal.aborted) return undefined;
     const error = last.failure.asError();

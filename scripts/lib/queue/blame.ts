@@ -4,9 +4,9 @@ import type { Failure } from "../einvoice/failures.ts";
 /** With this many suspects, calls go one at a time. */
 const SUSPECTS_BEFORE_PROBING = 3;
 /** With this many probes failed too, it is an outage. */
-const PROBES = 5;
+export const PROBES = 5;
 /** A long row of stuck records, each refused by an API that has answered others in this run, is no outage yet. */
-const PROBES_OF_A_WORKING_API = 100;
+const LONGEST_STUCK_ROW = 100;
 
 export const FAILURES_OF_AN_OUTAGE = SUSPECTS_BEFORE_PROBING + PROBES;
 
@@ -26,10 +26,6 @@ export class Blame<Task> {
   private started = 0;
   private newestAnswered = 0;
   private probe: { ended: Promise<void>; end(): void } | undefined;
-
-  get anyAnswered(): boolean {
-    return this.newestAnswered > 0;
-  }
 
   /** Waits until a call may start. Give the turn back to `end`, whatever happens. */
   async begin(): Promise<Turn> {
@@ -67,11 +63,17 @@ export class Blame<Task> {
     return this.suspects.splice(0);
   }
 
-  get probesFailed(): boolean {
-    const isRefusal = ({ failure }: Suspect<Task>): boolean =>
-      ["too_many_queries", "bad_parameter"].includes(failure.reason);
-    const allowed = this.anyAnswered && this.suspects.every(isRefusal) ? PROBES_OF_A_WORKING_API : PROBES;
-    return this.suspects.filter(({ turn }) => turn.isProbe).length >= allowed;
+  get failedProbes(): number {
+    return this.suspects.filter(({ turn }) => turn.isProbe).length;
+  }
+
+  /** Whether a row of stuck records could explain every suspect. */
+  get couldBeStuckRecords(): boolean {
+    const refusals = ["too_many_queries", "bad_parameter"];
+    return (
+      this.suspects.length <= LONGEST_STUCK_ROW &&
+      this.suspects.every(({ failure }) => refusals.includes(failure.reason))
+    );
   }
 
   private takeBlamed(): Suspect<Task>[] {

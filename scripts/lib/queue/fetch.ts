@@ -97,7 +97,7 @@ function fetchedFields({ queue }: Desk): Record<string, 1> {
 }
 
 /**
- * Even batches that fill every round of the loop. Each mixes the front of the queue with its back, so that a row of
+ * Even batches that fill every round of the loop. The front of the queue takes turns with its back, so that a row of
  * stuck records cannot look like an outage.
  */
 export function deal(
@@ -106,7 +106,8 @@ export function deal(
 ): string[][] {
   const fewest = Math.ceil(ids.length / batch_size);
   const filled = fewest <= parallelism ? fewest : Math.ceil(fewest / parallelism) * parallelism;
-  const batches = Array.from({ length: Math.min(filled, ids.length) }, (): string[] => []);
-  for (const [index, id] of ids.entries()) batches[index % batches.length]?.push(id);
-  return batches.map((batch) => batch.map((_, at) => batch[at % 2 ? batch.length - (at + 1) / 2 : at / 2] as string));
+  const mixed = ids.map((_, at) => ids[at % 2 ? ids.length - (at + 1) / 2 : at / 2] as string);
+  const count = Math.min(filled, ids.length);
+  const edge = (batch: number): number => Math.floor((batch * ids.length) / count);
+  return Array.from({ length: count }, (_, batch) => mixed.slice(edge(batch), edge(batch + 1)));
 }

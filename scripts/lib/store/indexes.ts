@@ -9,7 +9,7 @@ export const ANY_SPELLING: CollationOptions = { locale: "en", strength: 1, alter
 export async function ensureIndexes(store: Store): Promise<boolean> {
   try {
     await store.records.createIndexes([
-      { name: "fantail_due", key: { tag: 1, [STATUS_FIELD]: 1, "fantail.check.due_at": 1 } },
+      { name: "fantail_due", key: { tag: 1, [STATUS_FIELD]: 1, "fantail.check.due_at": 1, "fantail.check.reason": 1 } },
       { name: "fantail_number", key: { "data.invNum": 1 }, collation: ANY_SPELLING },
     ]);
     return true;
