@@ -1,9 +1,16 @@
 // npm run bench [row names]: measures each row beside its peer or its limit, and exits with 1 if a target is missed.
 import { availableParallelism, cpus } from "node:os";
 import { messageOf } from "../scripts/lib/script/errors.ts";
+import { measure as countRows } from "./rows/count_rows.ts";
+import { measure as download } from "./rows/download.ts";
 import { carriers, invoices, randomSalts } from "./rows/drain.ts";
-import { sharedRate } from "./rows/shared-rate.ts";
-import { slowReplies } from "./rows/slow-replies.ts";
+import { measure as fileLands } from "./rows/file_lands.ts";
+import { findDue } from "./rows/find_due.ts";
+import { others } from "./rows/others.ts";
+import { sharedRate } from "./rows/shared_rate.ts";
+import { slowReplies } from "./rows/slow_replies.ts";
+import { submit } from "./rows/submit.ts";
+import { windmillLoop } from "./rows/windmill_loop.ts";
 import { linesOf, type NotedRow } from "./table.ts";
 
 const TABLE: Record<string, () => Promise<NotedRow | NotedRow[]>> = {
@@ -12,9 +19,16 @@ const TABLE: Record<string, () => Promise<NotedRow | NotedRow[]>> = {
   random_salts: randomSalts,
   slow_replies: slowReplies,
   shared_rate: sharedRate,
+  windmill_loop: windmillLoop,
+  submit,
+  find_due: findDue,
+  file_lands: fileLands,
+  count_rows: countRows,
+  download,
 };
 
-const ROWS = new Map(Object.entries({ ...TABLE }));
+/** `others` runs only when it is named. */
+const ROWS = new Map(Object.entries({ ...TABLE, others }));
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(TABLE);
 const unknown = names.find((name) => !ROWS.has(name));

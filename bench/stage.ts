@@ -3,6 +3,7 @@ import { type Collection, MongoClient } from "mongodb";
 import { Campaign, type MadeUp, storeResource } from "../cli/demo/campaign.ts";
 import { startMongod } from "../cli/mongod.ts";
 import { type StandInMinistry, startMinistry } from "../cli/stand-ins/ministry/server.ts";
+import { compactDay } from "../scripts/lib/calendar.ts";
 import { DEFAULT_STATUS_WORDS, invoiceStore } from "../scripts/lib/resources/invoice_store.ts";
 import { ensureIndexes } from "../scripts/lib/store/indexes.ts";
 import { withStore } from "../scripts/lib/store/store.ts";
@@ -57,6 +58,31 @@ export class Stage {
     this.ministry.calls.length = 0;
     const resources = { "f/fantail/invoice_store": store, "f/fantail/tw_einvoice": { ...this.ministry.resource } };
     return { name, records: collection, resources };
+  }
+
+  /** Adds invoices that the ministry is never asked about. MongoDB makes them itself, which is quicker for a million. */
+  async fill(
+    { name }: Database,
+    count: number,
+    { letters, day, status }: { letters: string; day: string; status: "approved" | "pending" },
+  ): Promise<void> {
+    const serial = { $toString: { $add: [10_000_000, "$serial"] } };
+    const data = {
+      name: { $concat: ["Shopper ", serial] },
+      email: { $concat: ["shopper", serial, "@example.com"] },
+      phone: "0900000000",
+      invNum: { $concat: [letters, serial] },
+      invDate: compactDay(day),
+      random_number: "0123",
+      gov: { status: DEFAULT_STATUS_WORDS[status], gov_status: "", error_msg: "" },
+    };
+    const records = [
+      { $documents: [{ serial: { $range: [0, count] } }] },
+      { $unwind: "$serial" },
+      { $project: { tag: "invoice_paper", created_timestamp: "$$NOW", updated_timestamp: "$$NOW", data } },
+      { $merge: { into: "Data", whenMatched: "fail" } },
+    ];
+    await this.client.db(name).aggregate(records).toArray();
   }
 
   /** A time counts only if the work was done: throws unless each record has its right status. */

@@ -1,6 +1,9 @@
 // How the benchmark's rows are summed up and printed.
 import type { Figure, Row } from "./row.ts";
 
+/** How many runs a short measurement is the median of. */
+export const RUNS = Number(process.env.FANTAIL_BENCH_RUNS || 3);
+
 /** A row with the figures that stand behind it. */
 export type NotedRow = Row & { notes?: string[] };
 

@@ -5,9 +5,8 @@ import { codeCipher } from "../../scripts/lib/einvoice/card_code.ts";
 import { findPeer, IN_FLIGHT, type PeerRun } from "../peer.ts";
 import { type Timed, timedRun } from "../row.ts";
 import { onStage, type Stage } from "../stage.ts";
-import { highest, median, type NotedRow, shown } from "../table.ts";
+import { highest, median, type NotedRow, RUNS, shown } from "../table.ts";
 
-const RUNS = Number(process.env.FANTAIL_BENCH_RUNS || 3);
 const beside = "the tuned Python loop";
 
 export function invoices(): Promise<NotedRow> {
