@@ -81,7 +81,7 @@ export interface Flow {
   summary?: string;
   description?: string;
   schema?: Schema;
-  value: { modules: Step[]; preprocessor_module?: Step };
+  value: { modules: Step[]; preprocessor_module?: Step; failure_module?: Step };
 }
 
 export function readFlow(file: string): Flow {
@@ -90,7 +90,7 @@ export function readFlow(file: string): Flow {
 
 /** Every step of a flow, at any depth, in the order written. */
 export function stepsOf({ value }: Flow): Step[] {
-  return [...(value.preprocessor_module ? [value.preprocessor_module] : []), ...value.modules].flatMap(withInnerSteps);
+  return [value.preprocessor_module ?? [], value.modules, value.failure_module ?? []].flat().flatMap(withInnerSteps);
 }
 
 function withInnerSteps(step: Step): Step[] {

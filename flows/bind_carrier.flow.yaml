@@ -10,8 +10,6 @@ schema:
     name: { type: string, description: "The shopper's name." }
     email: { type: string, description: "The shopper's email address." }
 value:
-  # Wipes the stored arguments when the run ends, also if the preprocessor was skipped or never started.
-  delete_after_secs: 0
   preprocessor_module:
     id: preprocessor
     summary: Encrypt the request
@@ -31,3 +29,12 @@ value:
           verification_code:
             type: javascript
             expr: '/^\$var:u\/[^/]+\/secret_arg\/\w+$/.test(flow_input.verification_code) ? flow_input.verification_code : null'
+  failure_module:
+    id: failure
+    summary: Answer the failed request
+    value:
+      type: script
+      path: f/fantail/webhooks/answer_failed_bind
+      input_transforms:
+        failed: { type: javascript, expr: previous_result }
+        in_clear: { type: javascript, expr: '!String(flow_input.verification_code ?? "$var:").startsWith("$var:")' }

@@ -20,6 +20,8 @@ const ROUTES: Record<string, (run: Run, rest: string, request: IncomingMessage) 
   "jobs/flow/user_states/": async ({ states }, key, request) =>
     request.method === "GET" ? states.get(key) : void states.set(key, await json(request)),
   "jobs/queue/list": (_run, _rest, request) => listQueue(JSON.parse(queryOf(request).get("args") ?? "{}")),
+  // Nothing is kept of a job that has ended.
+  "jobs/completed/list": () => [],
   "jobs_u/get_args/": (run, id) => run.running.get(id),
   "jobs_u/get/": (_run, id) => listQueue().find((job) => job.id === id),
   "jobs_u/queue/cancel/": (_run, id) => cancelChildren(id),

@@ -63,11 +63,16 @@ function runScriptAlone(run: Run, script: Source, args: Args): Promise<Outcome> 
 }
 
 async function runFlow(run: Run, flow: Source, args: Args, webhook = false): Promise<Outcome> {
-  const { modules, preprocessor_module: first } = loadFlow(flow.file).value;
+  const { modules, preprocessor_module: first, failure_module: handler } = loadFlow(flow.file).value;
   const scope = { run, jobId: run.id, flowPath: flow.path, input: args, results: { jobId: run.id, byStep: new Map() } };
-  if (!webhook || first?.value.type !== "script") return runSteps(modules, scope);
-
-  const event = { kind: "webhook", body: args, raw_string: null, headers: {}, query: {} };
-  const read = await runScriptStep(first.id, first.value.path, "preprocessor", { event }, scope);
-  return read.ok ? runSteps(modules, { ...scope, input: isRecord(read.result) ? read.result : {} }) : read;
+  let outcome: Outcome = { ok: true, result: args };
+  if (webhook && first?.value.type === "script") {
+    scope.input = { event: { kind: "webhook", body: args, raw_string: null, headers: {}, query: {} } };
+    outcome = await runScriptStep(first.id, first.value.path, "preprocessor", scope.input, scope);
+    if (outcome.ok) scope.input = isRecord(outcome.result) ? outcome.result : {};
+    else outcome.result = { error: { ...errorIn(outcome.result), step_id: first.id } };
+  }
+  if (outcome.ok) outcome = await runSteps(modules, scope);
+  if (outcome.ok || outcome.stop === "skipped" || !handler) return outcome;
+  return { ok: false, result: (await runSteps([handler], scope, outcome.result)).result };
 }

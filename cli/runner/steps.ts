@@ -12,8 +12,8 @@ import { runScript } from "./script.ts";
 import { loadFlow } from "./supported.ts";
 import { retryDelay, sleep, wait, withTimeout } from "./waits.ts";
 
-export async function runSteps(steps: Step[], scope: Scope): Promise<Outcome> {
-  let previous: unknown = scope.input;
+export async function runSteps(steps: Step[], scope: Scope, before: unknown = scope.input): Promise<Outcome> {
+  let previous = before;
   try {
     for (const step of steps) {
       const names = namesIn(scope, previous);

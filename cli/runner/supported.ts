@@ -2,7 +2,7 @@
 import { type Flow, readFlow, type Step, stepsOf } from "../openflow.ts";
 import { find } from "./catalog.ts";
 
-const FLOW = ["modules", "preprocessor_module", "delete_after_secs"];
+const FLOW = ["modules", "preprocessor_module", "failure_module"];
 const STOP = ["expr", "skip_if_stopped", "error_message"];
 const STEP_OPTIONS = {
   skip_if: ["expr"],

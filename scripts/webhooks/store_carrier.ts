@@ -9,6 +9,7 @@ import { withStore } from "../lib/store/store.ts";
 import { storeOnce } from "../lib/store/submissions.ts";
 import { type Answer, answer, checkAtOnce } from "../lib/webhooks/answer.ts";
 import { openCarrierFields, readCarrierSubmission } from "../lib/webhooks/carrier_submission.ts";
+import { wipeSoon } from "../lib/webhooks/wipe.ts";
 
 export const form = defineForm({
   summary: "Store a submitted carrier and validate it",
@@ -27,6 +28,8 @@ export async function main(
   submission: string,
   verification_code?: string,
 ): Promise<Answer> {
+  // Without the preprocessor and without a password field, the run's arguments hold the code as it was typed.
+  const wiping = wipeSoon(!verification_code && String(submission).includes('"verification_code"'));
   return answer(form, { invoice_store, tw_einvoice, submission, verification_code }, async (input) => {
     const secretKey = secretKeyOf(input.invoice_store);
     const fields = await openCarrierFields(input.submission, secretKey);
@@ -35,5 +38,5 @@ export async function main(
     return withStore(input.invoice_store, async (store) =>
       checkAtOnce(store, input.tw_einvoice, PENDING_CARRIERS, await storeOnce(store, carrier), carrierChecker),
     );
-  });
+  }).finally(() => wiping);
 }

@@ -2,7 +2,9 @@ import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { SECRET_KEY } from "../../cli/demo/campaign.ts";
 import { codeCipher, readSealed } from "../../scripts/lib/einvoice/card_code.ts";
-import { scene, times } from "../support/scene.ts";
+import { onWindmill, run as runAlone } from "../support/engine.ts";
+import { call } from "../support/engine-windmill.ts";
+import { scene, times, until } from "../support/scene.ts";
 
 const CARRIER = { barcode: "/ABC+123", code: "Code&1 +x" };
 const FIELDS = {
@@ -79,3 +81,29 @@ test("bad input stores nothing, and a reference stays the text that it is", asyn
   settings.secret_key = undefined;
   expect((await post("bind_carrier", FIELDS)).status).toBe(503);
 });
+
+test("a reference that names nothing is refused", async () => {
+  const { post, records } = await scene();
+  const { status, body } = await post("bind_carrier", { ...FIELDS, name: "$var:f/nothing/here" });
+  expect([status, body.error, await records.countDocuments()]).toEqual([400, expect.stringContaining("$var:"), 0]);
+  expect((await runAlone("wipe_carrier_requests")).result.summary).toMatch(/^Wiped \d runs?\.$/);
+});
+
+test.skipIf(!onWindmill)(
+  "no run keeps the code: not one that was cancelled, failed or skipped the preprocessor",
+  async () => {
+    const { post, attempt } = await scene();
+    const fields = { ...FIELDS, verification_code: "Code&2" };
+    const holding = async () => {
+      const jobs = await call("GET", "jobs/completed/list?per_page=200");
+      const stored = await Promise.all(jobs.map(({ id }) => call("GET", `jobs_u/get/${id}`)));
+      return stored.filter((job) => JSON.stringify(job).includes(fields.verification_code)).length;
+    };
+    const queued = await call("POST", "jobs/run/f/f/fantail/bind_carrier?scheduled_in_secs=600", fields);
+    await call("POST", `jobs_u/queue/cancel/${queued}`, { reason: "the caller hung up" });
+    await until(async () => (await holding()) > 0);
+    await post("bind_carrier", { ...fields, name: "$var:f/nothing/here" });
+    await attempt("bind_carrier", fields);
+    await until(async () => (await holding()) === 0);
+  },
+);

@@ -1,0 +1,7 @@
+summary: Wipe carrier requests that were cancelled before they were encrypted, hourly
+schedule: 0 50 * * * *
+timezone: Asia/Taipei
+script_path: f/fantail/webhooks/wipe_carrier_requests
+is_flow: false
+args: {}
+enabled: false
