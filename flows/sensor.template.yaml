@@ -1,5 +1,5 @@
 # The waiting loop of every sensor. A flow with a `sensor:` key is this one, with its own script as the poke step.
-# The steps keep the wait in the flow's state, since `results` reads as null while the server restarts.
+# The steps keep the wait in the flow's state, since `results` reads as null whenever Windmill's API fails.
 schema:
   order: [mode, poke_interval, timeout, soft_fail, exponential_backoff, max_wait]
 value:
@@ -16,7 +16,7 @@ value:
           soft_fail: { type: javascript, expr: flow_input.soft_fail }
           exponential_backoff: { type: javascript, expr: flow_input.exponential_backoff }
           max_wait: { type: javascript, expr: flow_input.max_wait }
-      retry: &while_the_server_restarts
+      retry: &while_windmill_is_away
         constant: { attempts: 90, seconds: 10 }
         retry_if: { expr: '["OutageError", "ExecutionErr"].includes(result.error?.name)' }
 
@@ -49,7 +49,7 @@ value:
                     input_transforms:
                       # As text, or Windmill would take a "$var:..." in the poke's data for a reference to a secret.
                       answer: { type: javascript, expr: JSON.stringify(previous_result ?? null) }
-                  retry: *while_the_server_restarts
+                  retry: *while_windmill_is_away
                   stop_after_if: { expr: result.status !== "waiting" }
                   # Windmill adds the sleep to this worker's clock, so counting from that clock cancels its error.
                   sleep:
@@ -74,5 +74,5 @@ value:
         path: f/fantail/sensors/end_wait
         input_transforms:
           breakdown: { type: javascript, expr: "(results.pokes)?.at(-1)?.error?.message" }
-      retry: *while_the_server_restarts
+      retry: *while_windmill_is_away
       stop_after_if: { expr: result.status === "skipped", skip_if_stopped: true }

@@ -57,6 +57,7 @@ test.each([
   ["a BOM before a quoted header", Buffer.from(`\uFEFF"i\nd",name\n1,a\n`), undefined, 3, 1],
   ["CP949", Buffer.from('id,name\n1,"\x8c\x63\n\xb0\xa1"\n2,\x8c\x63\n', "latin1"), "CP949", 4, 2],
   ["UTF-16", Buffer.from(`\uFEFF${TABLE}3,상\n`, "utf16le"), undefined, 5, 3],
+  ["a stray NUL", "id,name\n1,a\0b\n", undefined, 2, 1],
   ["megabytes", `id,name\n${'1,"a\nb"\n'.repeat(500_000)}`, undefined, 1_000_001, 500_000],
 ])("count_rows reads %s", async (_, content, encoding, lines, rows) => {
   const path = `${compactDay(seoulDay())}.csv`;

@@ -2,6 +2,7 @@ import type { FileHandle } from "node:fs/promises";
 import { InputError } from "../script/errors.ts";
 
 const CHUNK_BYTES = 2 ** 20;
+const STRAY_NULS = 3;
 
 /**
  * A file's bytes after its byte order mark, in an encoding whose quotes and line ends are single bytes.
@@ -16,7 +17,7 @@ export async function* csvBytes(
   const marked = { fffe: "utf-16le", feff: "utf-16be" }[start.toString("hex", 0, 2)];
   const label = marked ?? encoding;
   const wide = label?.startsWith("utf-16") ? new TextDecoder(label) : undefined;
-  if (!wide && (start.subarray(0, bytesRead).includes(0) || start.toString("hex", 0, 3) === "1f8b08")) {
+  if (!wide && isBinary(start.subarray(0, bytesRead))) {
     throw new InputError("path", "is not CSV text. Unpack it, save it as CSV, or for UTF-16 set encoding");
   }
 
@@ -28,4 +29,11 @@ export async function* csvBytes(
     yield wide ? Buffer.from(wide.decode(chunk, { stream: true })) : chunk;
     onRead(position);
   }
+}
+
+/** A zip, as an .xlsx is, a gzip, or something with more than a stray NUL. */
+function isBinary(start: Buffer): boolean {
+  return (
+    /^(504b0304|1f8b08)/.test(start.toString("hex", 0, 4)) || start.filter((byte) => byte === 0).length > STRAY_NULS
+  );
 }

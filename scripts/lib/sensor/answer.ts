@@ -25,9 +25,9 @@ const thrown = z.object({
   error: z.object({ name: z.string(), message: z.string(), exit_code: z.number().nullish() }),
 });
 
-/** Windmill's words for a job that was cut off, lost its worker, or could not reach the server for a resource. */
+/** Windmill's words for a job that was cut off, lost its worker, or could not reach its API or database. */
 const CUT_OFF = /timeout after exceeding|Job canceled: duration >/;
-const MISHAP = /no ping from job|terminated by signal|error sending request|Executing request|\b50[234]\b/i;
+const MISHAP = /no ping from job|terminated by signal|Error executing get request|SqlErr/i;
 
 export function readAnswer(answer: unknown, reading: Reading): Poke {
   const error = thrown.safeParse(answer).data?.error;

@@ -39,12 +39,11 @@ export async function runPoke(check: Check, glance?: Glance): Promise<Poke> {
     const poke = await attempt(check, circumstances(wait));
     const next = { ...wait, ...afterPoke(wait, poke, now(), Math.random()) };
     // The step after this one judges the last poke of this job, as it does any script's.
-    if (wait.rules.mode === "reschedule" || next.status !== "waiting") {
-      if (wait !== kept) await keepWait(wait);
-      return poke;
-    }
+    if (wait.rules.mode === "reschedule" || next.status !== "waiting") return poke;
     wait = next;
     log(pokeLine(wait, now()));
+    // The deadline is kept already. If the server is away, only the count of pokes suffers.
+    await keepWait(wait).catch(passingFault);
     await pause(wait.next_poke_at, now, () => glance?.(circumstances(next)) ?? false);
   }
 }

@@ -20,10 +20,13 @@ export async function api<Reply>(path: string, options: Options = {}): Promise<R
     const isJson = response.headers.get("content-type")?.includes("json");
     return (isJson ? await response.json() : await response.text()) as Reply;
   } catch (error) {
-    if (error instanceof HTTPError && error.response.status < 500 && error.response.status !== 429) {
+    // While its database is away, Windmill also answers 400 and 401.
+    if (error instanceof HTTPError && [403, 404].includes(error.response.status)) {
       throw new SetupError(`Windmill refused ${path}: ${await error.response.text()}`);
     }
-    throw new OutageError(`Windmill's server did not answer ${path}`);
+    throw new OutageError(
+      `Windmill's API failed on ${path}${error instanceof HTTPError ? ` with HTTP ${error.response.status}` : ""}`,
+    );
   }
 }
 
