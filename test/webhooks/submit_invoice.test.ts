@@ -158,3 +158,15 @@ test("a caller's text picks no resource, variable or host, and is no query", asy
   }
   expect(statuses).toEqual([400, 400, 400, 404, 404]);
 });
+
+test("a submission that would wait long for its turn is kept, and books nothing", async () => {
+  const { campaign, post, ministry, db } = await scene({ account: { requests_per_second: 0.01 } });
+  const booked = async () => (await db.collection("fantail_rates").findOne()).next;
+  expect((await post("submit_invoice", typed(campaign.issued()))).body.status).toBe("approved");
+  const before = await booked();
+  expect(await post("submit_invoice", typed(campaign.issued()))).toMatchObject({
+    status: 200,
+    body: { status: "pending" },
+  });
+  expect([await booked(), ministry.calls.length]).toEqual([before, 1]);
+});

@@ -16,11 +16,11 @@ export async function pokeWinningNumbers(
   term: string,
   seconds: number,
 ): Promise<Poke> {
-  const list = await withStore(settings, (store) => ministryLine(store, account, seconds)().winningList(term)).catch(
-    (error) => {
-      throw error instanceof MongoError ? new OutageError(`MongoDB: ${error.message}`) : error;
-    },
-  );
+  const list = await withStore(settings, (store) =>
+    ministryLine(store, account, { request_timeout: seconds })().winningList(term),
+  ).catch((error) => {
+    throw error instanceof MongoError ? new OutageError(`MongoDB: ${error.message}`) : error;
+  });
   const about = { term };
   if (list instanceof Failure) {
     if (list.reason === "bad_parameter") throw new SetupError(`${list.cause}. Is ${term} a term that it has?`);

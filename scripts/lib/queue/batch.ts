@@ -14,16 +14,13 @@ import { Blame, FAILURES_OF_AN_OUTAGE, PROBES, type Suspect } from "./blame.ts";
 import type { Checker, Decision } from "./checker.ts";
 import { SharedHealth } from "./health.ts";
 import { Intake, type Task } from "./intake.ts";
-import { ministryLine } from "./ministry_line.ts";
+import { ministryLine, type Patience } from "./ministry_line.ts";
 import { type BatchResult, Tally } from "./tally.ts";
 import { afterDoubt, afterOwnFailure } from "./waits.ts";
 import { Writer } from "./writer.ts";
 
-export interface Pace {
+export interface Pace extends Patience {
   concurrency: number;
-  request_timeout: number;
-  /** Calls that have not had their turn by then are not made. */
-  giveUp?: AbortSignal;
 }
 
 export class Batch {
@@ -48,7 +45,7 @@ export class Batch {
   ) {
     this.health = new SharedHealth(desk);
     this.suspectsSince = desk.run.started_at;
-    this.ministry = ministryLine(desk.store, account, pace.request_timeout, this.stopper.signal);
+    this.ministry = ministryLine(desk.store, account, pace, this.stopper.signal);
     this.writer = new Writer(
       (outcomes) => this.write(outcomes),
       (error) => this.stopper.abort(error),
@@ -58,7 +55,6 @@ export class Batch {
       pass: (result) => this.count(result),
       room: () => this.writer.room(),
     });
-    pace.giveUp?.addEventListener("abort", () =>
       this.stopper.abort(new OutageError("No call slot came free in time.")),
     );
   }

@@ -3,15 +3,22 @@ import type { Account } from "../resources/tw_einvoice.ts";
 import { RateLimit } from "../store/rate_limit.ts";
 import type { Store } from "../store/store.ts";
 
+export interface Patience {
+  /** Seconds to wait for a reply. */
+  request_timeout: number;
+  /** The longest wait for a turn in the shared rate. By default there is no limit. */
+  patienceMs?: number;
+}
+
 /** Returns a maker of clients that share the account's rate and MongoDB's clock. Each tells when it sends a call. */
 export function ministryLine(
   store: Store,
   account: Account,
-  timeoutSeconds: number,
+  { request_timeout: timeoutSeconds, patienceMs }: Patience,
   stop: AbortSignal = new AbortController().signal,
 ): (onSend?: () => void) => Ministry {
   const uuid = accountTag(account);
-  const rate = new RateLimit(store, uuid, account.requests_per_second);
+  const rate = new RateLimit(store, uuid, account.requests_per_second, patienceMs);
   return (onSend) => {
     const line: Line = { uuid, timeoutSeconds, now: store.now, turn: () => rate.turn(stop).then(onSend) };
     return new Ministry(account, line);

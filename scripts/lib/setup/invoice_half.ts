@@ -16,7 +16,7 @@ import { KINDS, STATUS_FIELD } from "../store/record.ts";
 import { StatusWords } from "../store/statuses.ts";
 import { refuseMissingCollection, type Store, withStore } from "../store/store.ts";
 
-const REQUEST_TIMEOUT_S = 15;
+const PATIENCE = { request_timeout: 15 };
 
 export interface StoredWord {
   kind: string;
@@ -90,7 +90,7 @@ export async function checkSecretKey(store: Store): Promise<string> {
 /** Asks for an old term's winning numbers, which spends no invoice's queries. */
 export async function checkAppId(store: Store, account: Account): Promise<string> {
   const term = termBefore(addDays(dayIn("Taipei", store.now()), -31));
-  const list = await ministryLine(store, account, REQUEST_TIMEOUT_S)().winningList(term);
+  const list = await ministryLine(store, account, PATIENCE)().winningList(term);
   if (list instanceof Failure && list.reason !== "not_found") {
     throw new SetupError(
       `${list.cause}. Check base_url and that workers may reach it; if both are right, the service is down.`,
@@ -104,7 +104,7 @@ export async function checkApiKey(store: Store, account: Account): Promise<strin
   const stored = await storedCarrier(store);
   if (!account.api_key && !stored) return "api_key is not set. Only carriers need it.";
   const carrier = stored ?? { barcode: "/-------", code: randomUUID().slice(0, 8) };
-  const accepted = await ministryLine(store, account, REQUEST_TIMEOUT_S)().carrierAccepted(carrier);
+  const accepted = await ministryLine(store, account, PATIENCE)().carrierAccepted(carrier);
   if (!(accepted instanceof Failure)) return "The ministry accepts signatures made with api_key.";
   if (accepted.reason === "bad_parameter" && !stored)
     return "api_key was not refused; only a stored carrier can prove it.";

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { OutageError } from "../script/errors.ts";
 import type { Store } from "./store.ts";
 
 /** Calls go 2% slower than allowed, so that jitter on the way cannot put one too many into a second. */
@@ -10,7 +11,8 @@ interface Booking {
   _id: string;
   /** The first free slot, in milliseconds of MongoDB's clock. */
   next: number;
-  now: number;
+  /** How far ahead the last booking was. */
+  wait: number;
 }
 
 /** Spaces the calls of every job that shares an account, by booking time slots in one document. */
@@ -25,6 +27,7 @@ export class RateLimit {
     private readonly store: Store,
     private readonly account: string,
     perSecond: number,
+    private readonly patienceMs: number = Number.POSITIVE_INFINITY,
   ) {
     this.gapMs = (1000 * MARGIN) / perSecond;
   }
@@ -50,17 +53,24 @@ export class RateLimit {
 
   private async book(): Promise<void> {
     const slots = Math.ceil(WINDOW_MS / this.gapMs);
-    const span = slots * this.gapMs;
     const now = { $toDouble: "$$NOW" };
+    const free = { $max: ["$next", now] };
+    // A slot that would not be waited for is not booked, or a burst of webhooks would book hours ahead.
+    const span = { $cond: [{ $lte: ["$wait", this.patienceMs] }, slots * this.gapMs, 0] };
     const booking = await this.store
       .own<Booking>("rates")
-      .findOneAndUpdate({ _id: this.account }, [{ $set: { now, next: { $add: [{ $max: ["$next", now] }, span] } } }], {
-        upsert: true,
-        returnDocument: "after",
-        writeConcern: { w: 1 },
-      });
+      .findOneAndUpdate(
+        { _id: this.account },
+        [{ $set: { wait: { $subtract: [free, now] } } }, { $set: { next: { $add: [free, span] } } }],
+        {
+          upsert: true,
+          returnDocument: "after",
+          writeConcern: { w: 1 },
+        },
+      );
     if (!booking) throw new Error("MongoDB did not return the booked time slot.");
-    this.slotAt = performance.now() + (booking.next - span - booking.now);
+    if (booking.wait > this.patienceMs) throw new OutageError("Other jobs have booked the next seconds of the rate.");
+    this.slotAt = performance.now() + booking.wait;
     this.slotsLeft = slots;
   }
 }

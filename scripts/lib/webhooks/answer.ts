@@ -63,7 +63,7 @@ export async function checkAtOnce(
 ): Promise<Answer> {
   const id = idText(record._id);
   try {
-    const pace = { request_timeout: REQUEST_TIMEOUT_S, giveUp: AbortSignal.timeout(TURN_WAIT_MS) };
+    const pace = { request_timeout: REQUEST_TIMEOUT_S, patienceMs: TURN_WAIT_MS };
     return await checkOne(store, queue, { tw_einvoice, id, dry_run: false, ...pace }, checker);
   } catch (error) {
     const { name, message } = safeError(error);
