@@ -55,8 +55,6 @@ export class Batch {
       pass: (result) => this.count(result),
       room: () => this.writer.room(),
     });
-      this.stopper.abort(new OutageError("No call slot came free in time.")),
-    );
   }
 
   async work(ids: ObjectId[]): Promise<BatchResult> {
