@@ -1,0 +1,84 @@
+// Rounds of four overlapping runs. In each, new records arrive, jobs are killed, and something else goes wrong.
+import { setTimeout } from "node:timers/promises";
+import { expect } from "vitest";
+import type { Mischief } from "../../cli/stand-ins/ministry/server.ts";
+import { Dice } from "./seed.ts";
+import { ALL, type Trial } from "./trial.ts";
+
+export const MISCHIEF: Record<string, (form) => Mischief> = {
+  hang: () => "hang",
+  drip: () => "drip",
+  reset: () => "reset",
+  html: () => "html",
+  gateway: () => "gateway",
+  "100 MB": () => "flood",
+  429: () => ({ status: 429, headers: { "retry-after": "1" } }),
+  "a page that repeats the request": (form) => ({ body: `<html>Bad request: ${JSON.stringify(form)}</html>` }),
+};
+
+export interface Round {
+  /** The kinds of mischief, which take turns, and the share of calls that meet one. */
+  mischief?: { kinds: string[]; share: number };
+  /** Strikes while the round's calls are under way. */
+  blow?: () => Promise<unknown>;
+}
+
+const RUNS = ["verify_invoices", "verify_invoices", "verify_invoices", "validate_carriers"];
+/** The rate is set so that a round lasts about this long, and faults find work to interrupt. */
+const ROUND_SECONDS = 2;
+
+export async function storm(trial: Trial, rounds: Round[]) {
+  const { campaign, ministry } = trial;
+  const share = Math.ceil(campaign.records.length / rounds.length);
+  const served = new Set<string>();
+  const fastest = ministry.resource.requests_per_second;
+  ministry.resource.requests_per_second = share / ROUND_SECONDS;
+  let [killed, abandoned] = [0, 0];
+  for (const [index, round] of rounds.entries()) {
+    await trial.store(campaign.records.slice(index * share, (index + 1) * share));
+    killed += await play(trial, round, share, served);
+    abandoned += await trial.records.countDocuments({ "fantail.lease": { $exists: true } });
+    // At times the next round begins while the dead jobs' leases still hold.
+    await trial.passTime(trial.dice.pick([0, 120, 3600]));
+  }
+  ministry.resource.requests_per_second = fastest;
+
+  expect(killed, "jobs killed").toBeGreaterThan(0);
+  expect(abandoned, "records that a job held when it died").toBeGreaterThan(0);
+  expect(served, "mischief met").toEqual(new Set(rounds.flatMap(({ mischief }) => mischief?.kinds ?? [])));
+}
+
+async function play(trial: Trial, { mischief, blow }: Round, records: number, served: Set<string>): Promise<number> {
+  const { dice, ministry } = trial;
+  const callsBefore = ministry.calls.length;
+  // A stream of its own, since how many calls a round makes differs from run to run.
+  const luck = new Dice(String(dice.fraction()));
+  const calmCalls = dice.between(0, records / 10);
+  let turn = 0;
+  ministry.misbehave = (form) => {
+    const isDue = mischief && ministry.calls.length - callsBefore > calmCalls && luck.fraction() < mischief.share;
+    if (!isDue) return { delayMs: luck.between(0, 20) };
+    const kind = mischief.kinds[turn++ % mischief.kinds.length];
+    served.add(kind);
+    return MISCHIEF[kind](form);
+  };
+
+  const jobs = [];
+  for (const flow of RUNS) {
+    const shape = { batch_size: dice.between(20, records), parallelism: dice.between(1, 3) };
+    jobs.push(await trial.start(flow, { ...ALL, ...shape, request_timeout: 0.5 }));
+  }
+  let over = false;
+  const ended = Promise.all(jobs.map(({ done }) => done)).finally(() => {
+    over = true;
+  });
+  const atRandom = async (act: () => unknown) => {
+    const [calls, ms] = [dice.between(1, records / 2), dice.between(0, 100)];
+    while (!over && ministry.calls.length - callsBefore < calls) await setTimeout(5);
+    await setTimeout(ms);
+    await act();
+  };
+  const victims = dice.shuffled(jobs).slice(0, 2);
+  await Promise.all([...victims.map(({ kill }) => atRandom(kill)), blow && atRandom(blow)]);
+  return (await ended).filter(({ killed }) => killed).length;
+}
