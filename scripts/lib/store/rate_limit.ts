@@ -4,8 +4,9 @@ import type { Store } from "./store.ts";
 
 /** Calls go 2% slower than allowed, so that jitter on the way cannot put one too many into a second. */
 const MARGIN = 1.02;
-/** A job books this much time at once, and gives up a slot that it is this late for. */
+/** A job books at most this much time at once, and gives up a slot that it is this late for. */
 const WINDOW_MS = 40;
+const FEWEST_SLOTS = 16;
 
 interface Booking {
   _id: string;
@@ -22,6 +23,7 @@ export class RateLimit {
   /** The next booked slot, on this process's monotonic clock. */
   private slotAt = 0;
   private slotsLeft = 0;
+  private booked = 0;
 
   constructor(
     private readonly store: Store,
@@ -52,7 +54,12 @@ export class RateLimit {
   }
 
   private async book(): Promise<void> {
-    const slots = Math.ceil(WINDOW_MS / this.gapMs);
+    // Twice what the last booking was used for: slots that lapse are lost to every other job.
+    const slots = Math.min(
+      Math.ceil(WINDOW_MS / this.gapMs),
+      Math.max(FEWEST_SLOTS, 2 * (this.booked - this.slotsLeft)),
+    );
+    this.booked = slots;
     const now = { $toDouble: "$$NOW" };
     const free = { $max: ["$next", now] };
     // A slot that would not be waited for is not booked, or a burst of webhooks would book hours ahead.

@@ -2,6 +2,7 @@ import { type Collection, type Document, MongoClient, MongoServerError } from "m
 import type { StoreSettings } from "../resources/invoice_store.ts";
 import { InputError, messageOf, SetupError } from "../script/errors.ts";
 import { hide } from "../script/secrets.ts";
+import { mendBunSockets } from "./bun_sockets.ts";
 import { typedIds } from "./ids.ts";
 import { type StoredRecord, WORKING_FIELDS } from "./record.ts";
 
@@ -35,6 +36,7 @@ export async function withStore<Result>(
   const { invoice_date_from: from, invoice_date_to: to } = settings;
   if (from && to && from > to)
     throw new SetupError("Resource invoice_store: invoice_date_from is after invoice_date_to.");
+  mendBunSockets();
   const client = clientFor(settings.uri);
   try {
     const db = client.db(settings.database);
