@@ -74,7 +74,7 @@ test.each([
 test.skipIf(!hasShared).each([
   ["bash exit 127", "exit 127\n", []],
   ["bash exit 127, retry_exit_code 1", "exit 127\n", ["--retry-exit-code", "1"]],
-  ["bash cp949 bytes, cp949", "printf '\\x8c\\x63\\n' >/dev/null\n", []],
+  ["bash cp949 bytes, cp949", "printf '\\x8c\\x63\\n'\n", []],
 ])("%s ends as in Airflow", async (name, code, flags) => {
   const airflow = JSON.parse(sharedSample("airflow-3.1.8-results.json"))[name];
   const { error } = await sensorOf(`${name.replace(/\W+/g, "_")}.sh`, code, ...flags).run({ timeout: 0 });

@@ -59,3 +59,13 @@ test.runIf(onWindmill)("a wake that comes in the middle of a poke is not lost", 
   expect((await run("wake_sensors", { name: "bikeList" }, resources)).result.woken).toBe(0);
   expect((await done).result).toMatchObject({ status: "ready", pokes: 2 });
 });
+
+test("the second look wakes a sensor that the first missed", async () => {
+  const { put, resources } = scratchRoot();
+  const { done } = await startAsleep("wait_for_file", { path: "wake/late.csv", stable_for: 0 }, resources);
+  const look = () => run("wake_late_sensors", { name: "wake/late.csv", except: [] }, resources);
+  await vi.waitFor(async () => expect((await look()).result.woken).toBe(1), PATIENTLY);
+  put("wake/late.csv");
+  const looking = setInterval(look, 1500);
+  expect((await done.finally(() => clearInterval(looking))).result.status).toBe("ready");
+});

@@ -20,18 +20,22 @@ const QUOTED = 2;
 const QUOTE_IN_QUOTED = 3;
 const FILLED = 4;
 
-// An entry of the table is the next state, as an offset into the table, and in its low bits what the byte counts for.
-const ENDS_RECORD = 1;
-const ENDS_LINE = 2;
-const STATE_BITS = 0x700;
+// The table has a word for each byte, and the word four bits for each state: the next state, and ENDS_RECORD.
+// So one byte leads to the next by a shift, where a table by state would make each look-up wait for the last.
+const ENDS_RECORD = 8;
 
-const [TAB, LF, CR, SPACE, QUOTE, CTRL_Z] = [9, 10, 13, 32, 34, 26];
+const TAB = 9;
+const LF = 10;
+const CR = 13;
+const CTRL_Z = 26;
+const SPACE = 32;
+const QUOTE = 34;
 const SAMPLE_BYTES = 65_536;
 
 /** The first chunk must hold the file's first records, without a byte order mark. */
 export async function countCsv(chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>): Promise<Counts> {
   const tally = { state: 0, lines: 0, records: 0 };
-  let table: Uint16Array | undefined;
+  let table: Int32Array | undefined;
   let preamble = 0;
   for await (const chunk of chunks) {
     if (!table) {
@@ -41,7 +45,7 @@ export async function countCsv(chunks: AsyncIterable<Uint8Array> | Iterable<Uint
     }
     scan(chunk, table, tally);
   }
-  const state = tally.state >> 8;
+  const { state } = tally;
   const records = tally.records + (state & FILLED ? 1 : 0);
   return {
     lines: tally.lines,
@@ -51,27 +55,34 @@ export async function countCsv(chunks: AsyncIterable<Uint8Array> | Iterable<Uint
   };
 }
 
-function scan(bytes: Uint8Array, table: Uint16Array, tally: { state: number; lines: number; records: number }): void {
+function scan(bytes: Uint8Array, table: Int32Array, tally: { state: number; lines: number; records: number }): void {
   let { state } = tally;
   let records = 0;
   let lines = 0;
   for (let at = 0; at < bytes.length; at++) {
-    const entry = table[state | (bytes[at] as number)] as number;
-    state = entry & STATE_BITS;
-    records += entry & ENDS_RECORD;
-    lines += entry & ENDS_LINE;
+    const byte = bytes[at] as number;
+    // A shift counts modulo 32, which drops all but the state's own three bits.
+    state = (table[byte] as number) >> (state << 2);
+    if (byte <= CR) {
+      if (state & ENDS_RECORD) records++;
+      if (byte === LF) lines++;
+    }
   }
-  tally.state = state;
+  tally.state = state & 7;
   tally.records += records;
-  tally.lines += lines / ENDS_LINE;
+  tally.lines += lines;
 }
 
-function tableFor(separator: number): Uint16Array {
-  return Uint16Array.from({ length: 8 << 8 }, (_, index) => {
-    const [state, byte] = [index >> 8, index & 0xff];
-    const endsRecord = (byte === LF || byte === CR) && (state & ~FILLED) !== QUOTED;
-    const next = endsRecord ? FIELD_START : nextState(state & ~FILLED, byte, separator) | (state & FILLED);
-    return (next << 8) | (endsRecord && state & FILLED ? ENDS_RECORD : 0) | (byte === LF ? ENDS_LINE : 0);
+function tableFor(separator: number): Int32Array {
+  return Int32Array.from({ length: 256 }, (_, byte) => {
+    let word = 0;
+    for (let state = 0; state < 8; state++) {
+      const [place, filled] = [state & ~FILLED, state & FILLED];
+      const endsLine = (byte === LF || byte === CR) && place !== QUOTED;
+      const next = endsLine ? FIELD_START | (filled ? ENDS_RECORD : 0) : nextState(place, byte, separator) | filled;
+      word |= next << (state << 2);
+    }
+    return word;
   });
 }
 
