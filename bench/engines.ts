@@ -59,6 +59,7 @@ export class Windmill implements Engine {
     const job = await this.call("GET", `jobs_u/completed/get/${id}?no_logs=true`);
     const result = await this.call("GET", `jobs_u/completed/get_result/${id}`);
     if (!job.success) throw new Error(`${address} failed: ${JSON.stringify(result).slice(0, 1000)}`);
+    // Windmill samples memory now and then, so its figure for a job of under a second is too low.
     const since = new Date(began).toISOString();
     const jobs: { mem_peak?: number }[] = await this.call(
       "GET",

@@ -97,7 +97,8 @@ async function timeAll(engine: Engine, stage: Stage, size: number): Promise<Map<
   await time("list_for_review", size * LISTED, "empty_details", () => ({ limit: size * LISTED }));
   const ids = unclear.slice(0, size * REVIEWED).map(({ _id }) => _id);
   await time("review_records", ids.length, `"count":${ids.length}`, () => ({ action: "approve", ids }));
-  await time("check_setup", 1, '"state":"ok"', () => ({}));
+  // It counts the records of each status word.
+  await time("check_setup", size * SETTLED, '"state":"ok"', () => ({}));
   await time("check_invoice", 1, isApproved, () => stored(campaign.submit("approved", campaign.issued())));
   await time("validate_carrier", 1, isBound, () => stored(campaign.carrier("bound")));
   await time("record_status", 1, isApproved, () => ({ id: approved[0]?._id }));
