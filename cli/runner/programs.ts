@@ -8,7 +8,7 @@ import { createInterface } from "node:readline";
 import { parametersOf } from "../signature.ts";
 import type { Job } from "./job.ts";
 import type { Args } from "./json.ts";
-import type { Outcome } from "./outcome.ts";
+import { failure, type Outcome } from "./outcome.ts";
 
 const PYTHON_WRAPPER = `
 import inspect, json, script
@@ -36,7 +36,8 @@ export async function runProgram(file: string, args: Args, job: Job, signal?: Ab
     const [command, argv] = await prepare(file, args, folder);
     const { code, lastLine } = await execute(command, argv, folder, job, signal);
     const json = await written("result.json");
-    if (code === 0) return { ok: true, result: json ? JSON.parse(json) : (await written("result.out")) || lastLine };
+    if (code === 0)
+      return json ? { ok: true, result: JSON.parse(json) } : asText((await written("result.out")) || lastLine);
     const message =
       code === null
         ? "process terminated by signal"
@@ -46,6 +47,13 @@ export async function runProgram(file: string, args: Args, job: Job, signal?: Ab
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
+}
+
+/** Windmill fails a job whose result is not UTF-8. */
+function asText(result: string): Outcome {
+  return result.includes("\uFFFD")
+    ? failure("ExecutionErr", "stream did not contain valid UTF-8")
+    : { ok: true, result };
 }
 
 async function prepare(file: string, args: Args, folder: string): Promise<[command: string, argv: string[]]> {

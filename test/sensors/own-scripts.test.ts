@@ -74,11 +74,13 @@ test.each([
 test.skipIf(!hasShared).each([
   ["bash exit 127", "exit 127\n", []],
   ["bash exit 127, retry_exit_code 1", "exit 127\n", ["--retry-exit-code", "1"]],
-  ["bash cp949 bytes, cp949", "printf '\\x8c\\x63\\n'\n", []],
+  ["bash cp949 bytes, utf-8", "printf '\\x8c\\x63\\n'\n", []],
 ])("%s ends as in Airflow", async (name, code, flags) => {
   const airflow = JSON.parse(sharedSample("airflow-3.1.8-results.json"))[name];
   const { error } = await sensorOf(`${name.replace(/\W+/g, "_")}.sh`, code, ...flags).run({ timeout: 0 });
-  expect(error?.name).toBe({ true: undefined, false: "SensorTimeout", AirflowFailException: "CheckFailed" }[airflow]);
+  expect(error?.name).toBe(
+    { false: "SensorTimeout", AirflowFailException: "CheckFailed", UnicodeDecodeError: "SetupError" }[airflow],
+  );
 });
 
 test("a script that hangs is cut off", async () => {
