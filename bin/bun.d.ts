@@ -1,2 +1,3 @@
 export const BUN_FLAGS: string[];
 export function bunPath(): string;
+export const BUN_ENV: Record<string, string>;

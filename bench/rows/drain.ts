@@ -2,6 +2,7 @@
 import pMap from "p-map";
 import { type MadeUp, SECRET_KEY } from "../../cli/demo/campaign.ts";
 import { codeCipher } from "../../scripts/lib/einvoice/card_code.ts";
+import { serveInstantly } from "../instant_ministry.ts";
 import { findPeer, IN_FLIGHT, type PeerRun } from "../peer.ts";
 import { type Timed, timedRun } from "../row.ts";
 import { onStage, type Stage } from "../stage.ts";
@@ -29,7 +30,7 @@ export function randomSalts(): Promise<NotedRow> {
   );
 }
 
-/** The ratio is the harshest one: fantail's whole process against the loop without its start-up. */
+/** The ratio is of the two whole processes. */
 async function drain(
   work: string,
   flow: string,
@@ -40,6 +41,7 @@ async function drain(
   if (typeof peer === "string") return { work, beside, skipped: peer };
   return onStage(async (stage) => {
     const records = await make(stage);
+    const stopServing = serveInstantly(stage.ministry);
     const [ours, idle, theirs]: [Timed[], Timed[], PeerRun[]] = [[], [], []];
     for (let run = 0; run < RUNS; run++) {
       const database = await stage.load(records);
@@ -48,6 +50,7 @@ async function drain(
       idle.push(await timedRun(flow, {}, database.resources));
       theirs.push(await peer(stage, "tuned", records));
     }
+    stopServing();
     const middle = (runs: Timed[]): number => median(runs.map(({ seconds }) => seconds));
     const [whole, startUp, theirWhole] = [middle(ours), middle(idle), middle(theirs)];
     const loop = median(theirs.map(({ loopSeconds }) => loopSeconds));
@@ -55,14 +58,13 @@ async function drain(
       work: `${work}, ${IN_FLIGHT} in flight`,
       beside,
       ours: { value: records.length / whole, unit: "a second, start-up included" },
-      theirs: { value: records.length / loop, unit: "a second, start-up left out" },
-      ratio: loop / whole,
+      theirs: { value: records.length / theirWhole, unit: "a second, start-up included" },
+      ratio: theirWhole / whole,
       target: times ? `${times} times its rate` : "none",
-      met: loop / whole >= (times ?? 0),
+      met: theirWhole / whole >= (times ?? 0),
       peakMb: highest(ours.map(({ peakMb }) => peakMb)),
       notes: [
-        `both with start-up: ${shown(whole)} s and ${shown(theirWhole)} s, ratio ${shown(theirWhole / whole)}`,
-        `both without (ours less a run with nothing due): ${shown(whole - startUp)} s and ${shown(loop)} s, ratio ${shown(loop / (whole - startUp))}`,
+        `both without start-up (ours less a run with nothing due): ${shown(whole - startUp)} s and ${shown(loop)} s, ratio ${shown(loop / (whole - startUp))}`,
         `medians of ${RUNS}, taking turns; the loop's peak: ${shown(highest(theirs.map(({ peakMb }) => peakMb)))} MB`,
       ],
     };

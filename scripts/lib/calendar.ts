@@ -1,12 +1,15 @@
 // Calendar days as `YYYY-MM-DD` text, which sorts as it should. Nothing here reads the machine's time zone.
+import { remembered } from "./remembered.ts";
 
 export const DAY_MS = 86_400_000;
 
 /** Hours ahead of UTC. Neither city has daylight saving time. */
 const UTC_OFFSET = { Taipei: 8, Seoul: 9 };
 
+const dayNumbered = remembered((daysSince1970: number) => new Date(daysSince1970 * DAY_MS).toISOString().slice(0, 10));
+
 export function dayIn(city: keyof typeof UTC_OFFSET, time: Date | number): string {
-  return new Date(Number(time) + UTC_OFFSET[city] * 3_600_000).toISOString().slice(0, 10);
+  return dayNumbered(Math.floor((Number(time) + UTC_OFFSET[city] * 3_600_000) / DAY_MS));
 }
 
 /** The moment at which a day begins in a city. */
@@ -15,7 +18,7 @@ export function startOfDay(city: keyof typeof UTC_OFFSET, day: string): Date {
 }
 
 export function addDays(day: string, days: number): string {
-  return new Date(Date.parse(day) + days * DAY_MS).toISOString().slice(0, 10);
+  return dayNumbered(Date.parse(day) / DAY_MS + days);
 }
 
 /** The day with these parts, if the calendar has it. */

@@ -1,12 +1,12 @@
 // `card_encrypt`: Base64 of salt (32 bytes), nonce (16), tag (16) and ciphertext, in AES-256-GCM.
 import { createCipheriv, createDecipheriv, pbkdf2, randomBytes } from "node:crypto";
 import { promisify } from "node:util";
+import { remembered } from "../remembered.ts";
 
 const SALT_END = 32;
 const NONCE_END = 48;
 const TAG_END = 64;
 const ROUNDS = 100_000;
-const KEYS_KEPT = 1000;
 
 export interface CodeCipher {
   encrypt(code: string): Promise<string>;
@@ -27,15 +27,8 @@ export function readSealed(stored: unknown): Buffer | undefined {
 }
 
 export function codeCipher(secret: string): CodeCipher {
-  const keys = new Map<string, Promise<Buffer>>();
-
-  function keyFor(salt: Buffer): Promise<Buffer> {
-    const name = salt.toString("latin1");
-    if (keys.size >= KEYS_KEPT) keys.clear();
-    const key = keys.get(name) ?? deriveKey(secret, salt);
-    keys.set(name, key);
-    return key;
-  }
+  const keyOfSalt = remembered((salt: string) => deriveKey(secret, Buffer.from(salt, "latin1")));
+  const keyFor = (salt: Buffer): Promise<Buffer> => keyOfSalt(salt.toString("latin1"));
 
   return {
     async encrypt(code) {

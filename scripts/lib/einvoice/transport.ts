@@ -1,4 +1,3 @@
-import ky from "ky";
 import { Failure } from "./failures.ts";
 
 /** An invoice of 9,999 lines, the most that one can hold, is under 3 MB. */
@@ -12,14 +11,11 @@ export async function postForm(url: string, form: Record<string, string>, timeou
   const timer = setTimeout(() => request.abort(), timeoutMs);
   let body: string | Failure;
   try {
-    const response = await ky.post(url, {
+    const response = await fetch(url, {
+      method: "POST",
       body: new URLSearchParams(form).toString(),
       headers: FORM,
       signal: request.signal,
-      timeout: false,
-      // Every send is counted against an invoice's budget, so only the queue may repeat one.
-      retry: 0,
-      throwHttpErrors: false,
       // Following one would hand the form's secrets to another host.
       redirect: "manual",
     });

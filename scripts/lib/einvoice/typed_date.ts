@@ -1,4 +1,5 @@
 import { addDays, dayIn, dayOf } from "../calendar.ts";
+import { remembered } from "../remembered.ts";
 import { ROC_OFFSET } from "./term.ts";
 import { type Readings, readStored, UNCLEAR } from "./typed_text.ts";
 
@@ -12,8 +13,12 @@ const WEEKDAY = /\(.{1,4}\)|(星期|週|周)[一二三四五六日天]|\b(mon|tu
 
 /** The Taipei days that a stored invoice date can mean. */
 export function readDate(value: unknown): Readings {
-  return readStored(value, (text) => [...new Set(readText(text.trim()).filter((day) => day !== undefined))]);
+  return readStored(value, readRemembered);
 }
+
+const readRemembered = remembered(
+  (text: string): Readings => [...new Set(readText(text.trim()).filter((day) => day !== undefined))],
+);
 
 type Candidates = (string | undefined)[];
 

@@ -125,7 +125,9 @@ async function claimInvoices(desk: Desk, winners: Winner[], insist: boolean): Pr
   const busy = new Set<Winner>();
   for (const winner of winners.filter(isBorrowed)) {
     const [record] = await lease(desk, [winner.record._id], { ...asRead("invoice", winner.record), ...free });
-    if (!record || !isLeasedTo(desk, record)) busy.add(winner);
+    // As it is now: another job may have written a wait to it since it was found.
+    if (record && isLeasedTo(desk, record)) winner.outcome.record = record;
+    else busy.add(winner);
   }
   const holdsApproval = async (holder: ObjectId, key: string): Promise<boolean> => {
     const [record] = await readRecords(desk, [holder]);

@@ -8,7 +8,7 @@ import type { StoredRecord } from "../store/record.ts";
 import { type Result, resultInRun } from "../store/verdicts.ts";
 import type { Call, Checker, Decision } from "./checker.ts";
 
-/** A chunk doubles while one lasts less than this, so that it is small wherever calls are slow. */
+/** Chunks grow fourfold while one lasts less than this, so that it is small wherever calls are slow. */
 const BRISK_MS = 500;
 const LARGEST_CHUNK = 500;
 
@@ -47,8 +47,9 @@ export class Intake {
       this.ahead.catch(() => {});
       taken += size;
       for (const task of tasks) if (!stop.aborted) yield task;
-      const isBrisk = taken > firstChunk && performance.now() - began < BRISK_MS;
-      size = isBrisk ? Math.min(size * 2, LARGEST_CHUNK) : Math.max(firstChunk, Math.floor(size / 2));
+      // The first chunk finds every lane free, so it says nothing about the pace.
+      const isBrisk = taken > 2 * firstChunk && performance.now() - began < BRISK_MS;
+      size = isBrisk ? Math.min(size * 4, LARGEST_CHUNK) : Math.max(firstChunk, Math.floor(size / 4));
       tasks = await this.ahead;
     }
   }

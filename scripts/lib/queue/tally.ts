@@ -27,7 +27,7 @@ export type Listed = z.output<typeof listed>;
 
 export class Tally {
   done = 0;
-  private readonly counts = new Map<string, BatchResult["counts"][number]>();
+  private readonly counts: BatchResult["counts"] = [];
   private readonly notable: Listed[] = [];
   private readonly plain: Listed[] = [];
   private readonly totals: Record<string, number> = {};
@@ -49,9 +49,7 @@ export class Tally {
 
   get result(): Omit<BatchResult, "answered"> {
     return {
-      counts: [...this.counts.values()].sort(
-        (a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status) || b.count - a.count,
-      ),
+      counts: this.counts.toSorted((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status) || b.count - a.count),
       records: [...this.notable, ...this.plain].slice(0, MOST_LISTED),
       totals: this.totals,
     };
@@ -62,9 +60,9 @@ export class Tally {
   }
 
   private count(status: string, reason: string | null, count: number): void {
-    const row = this.counts.get(`${status} ${reason}`) ?? { status, reason, count: 0 };
-    this.counts.set(`${status} ${reason}`, row);
-    row.count += count;
+    const row = this.counts.find((each) => each.status === status && each.reason === reason);
+    if (row) row.count += count;
+    else this.counts.push({ status, reason, count });
     this.done += count;
   }
 

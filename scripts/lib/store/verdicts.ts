@@ -120,7 +120,7 @@ function writeFor(
       update.$push = { "fantail.history": entry };
     }
   }
-  return { updateOne: { filter: { ...asRead(desk.queue.kind, record), ...guard }, update } };
+  return { updateOne: { filter: { ...asRead(desk.queue.kind, record), ...guard }, update, hint: "_id_" } };
 }
 
 function nextPlace(desk: Desk, outcome: Outcome, now: Date): Place {
