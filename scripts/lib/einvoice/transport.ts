@@ -5,27 +5,27 @@ const LONGEST_REPLY_BYTES = 5_000_000;
 
 const FORM = { "content-type": "application/x-www-form-urlencoded" };
 
-/** Posts a form once and gives the JSON that came back. The time limit covers the whole body. */
+/**
+ * Posts a form once and gives the JSON that came back. The time limit covers the whole body. This is the one request
+ * not made with ky: only the queue may retry it, ky's timeout ends at the headers, and on Bun ky doubles its cost.
+ */
 export async function postForm(url: string, form: Record<string, string>, timeoutMs: number): Promise<unknown> {
-  const request = new AbortController();
-  const timer = setTimeout(() => request.abort(), timeoutMs);
+  const signal = AbortSignal.timeout(Math.ceil(timeoutMs));
   let body: string | Failure;
   try {
     const response = await fetch(url, {
       method: "POST",
       body: new URLSearchParams(form).toString(),
       headers: FORM,
-      signal: request.signal,
+      signal,
       // Following one would hand the form's secrets to another host.
       redirect: "manual",
     });
     body = response.ok ? await readBody(response) : new Failure("http_error", `HTTP ${response.status}`);
-    if (body instanceof Failure) request.abort();
+    if (!response.ok) await response.body?.cancel();
   } catch (error) {
-    if (request.signal.aborted) return new Failure("timeout", `${timeoutMs / 1000} s`);
+    if (signal.aborted) return new Failure("timeout", `${timeoutMs / 1000} s`);
     return new Failure("connection_failed", networkCode(error));
-  } finally {
-    clearTimeout(timer);
   }
   if (body instanceof Failure) return body;
   try {

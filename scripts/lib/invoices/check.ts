@@ -2,7 +2,9 @@ import * as z from "zod";
 import { Failure } from "../einvoice/failures.ts";
 import { verdictOfDate, verdictOfReply } from "../einvoice/invoice_verdict.ts";
 import { invoiceKey } from "../einvoice/term.ts";
+import { readDate } from "../einvoice/typed_date.ts";
 import { readInvoice, valuesOf } from "../einvoice/typed_invoice.ts";
+import { onlyReading } from "../einvoice/typed_text.ts";
 import type { Call, Checker, Decision } from "../queue/checker.ts";
 import type { Desk, Queue } from "../store/desk.ts";
 import type { StoredRecord } from "../store/record.ts";
@@ -26,6 +28,8 @@ export function invoiceChecker(desk: Desk, graceDays: number): Checker {
 
 /** Lets the fetch step set aside invoices that are too young, so that they take no place in a run. */
 export function siftYoung(desk: Desk, record: StoredRecord): true | Decision {
+  const day = onlyReading(readDate(record.data?.invDate));
+  if (!day || !verdictOfDate(day, desk.store.settings, desk.store.now())) return true;
   const plan = planInvoice(desk, record, 0);
   return "status" in plan && plan.reason === "too_young" ? plan : true;
 }

@@ -10,7 +10,7 @@ import type { Call, Checker, Decision } from "./checker.ts";
 
 /** Chunks grow fourfold while one lasts less than this, so that it is small wherever calls are slow. */
 const BRISK_MS = 500;
-const LARGEST_CHUNK = 500;
+const LARGEST_CHUNK = 1000;
 
 export interface Task {
   call: Call;

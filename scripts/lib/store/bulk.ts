@@ -1,4 +1,10 @@
-import { type Collection, type Document, MongoBulkWriteError, type OptionalUnlessRequiredId } from "mongodb";
+import {
+  type AbstractCursor,
+  type Collection,
+  type Document,
+  MongoBulkWriteError,
+  type OptionalUnlessRequiredId,
+} from "mongodb";
 
 const DUPLICATE_KEY = 11000;
 
@@ -25,12 +31,11 @@ export function refusalsIn(error: unknown): { index: number; code: number }[] {
   return refusals.map(({ index, code }) => ({ index, code }));
 }
 
-export async function* inChunks<Item>(items: AsyncIterable<Item>, size: number): AsyncGenerator<Item[]> {
-  let chunk: Item[] = [];
-  for await (const item of items) {
-    if (chunk.push(item) < size) continue;
-    yield chunk;
-    chunk = [];
+/** A cursor's documents, in chunks of `size` at most. It is closed however the loop over them ends. */
+export async function* inChunks<Item>(cursor: AbstractCursor<Item>, size: number): AsyncGenerator<Item[]> {
+  try {
+    while (await cursor.hasNext()) yield cursor.readBufferedDocuments(size);
+  } finally {
+    await cursor.close();
   }
-  if (chunk.length > 0) yield chunk;
 }
