@@ -14,7 +14,7 @@ export async function main(
   invoice_store: InvoiceStore,
   dry_run: boolean = false,
   limit: number = 5000,
-  batch_size: number = 2500,
+  batch_size: number = 5000,
   parallelism: number = 2,
   concurrency?: number,
 ): Promise<Fetched> {

@@ -11,7 +11,7 @@ const concurrencyHelp = "Requests in flight in each batch.";
 export const fetchInputs = {
   dry_run: dryRun,
   limit: count("The most records to take in this run. The rest wait for the next.", 10_000_000).default(5000),
-  batch_size: count("The most records in one job.", 100_000).default(2500),
+  batch_size: count("The most records in one job.", 100_000).default(5000),
   parallelism: count("Batches that run at once. Each takes a worker.", 100).default(2),
   concurrency: count(`${concurrencyHelp} Left empty, it makes 10 in all.`, 500).optional(),
 };
