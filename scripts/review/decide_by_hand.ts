@@ -24,7 +24,7 @@ export const form = defineForm({
 
 export async function main(
   invoice_store: InvoiceStore,
-  action: "approve" | "reject" | "requeue",
+  action: "requeue" | "reject" | "approve",
   ids: string[] = [],
   run_id?: string,
   only_reason?: string,

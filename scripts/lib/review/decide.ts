@@ -17,7 +17,8 @@ import type { Store } from "../store/store.ts";
 import { NOT_ASKED_YET } from "../store/submissions.ts";
 import { type Outcome, writeVerdicts } from "../store/verdicts.ts";
 
-export const ACTIONS = ["approve", "reject", "requeue"] as const;
+/** Windmill's form starts on the first, so that is the one that does least harm. */
+export const ACTIONS = ["requeue", "reject", "approve"] as const;
 type Action = (typeof ACTIONS)[number];
 
 export interface Review {
