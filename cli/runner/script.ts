@@ -1,4 +1,3 @@
-import { userInfo } from "node:os";
 import { pathToFileURL } from "node:url";
 import { type Entrypoint, parametersOf } from "../signature.ts";
 import type { Source } from "../sources.ts";
@@ -19,7 +18,7 @@ export async function runScript(
 ): Promise<Outcome> {
   const env = {
     WM_WORKSPACE: run.id,
-    WM_USERNAME: userInfo().username,
+    WM_USERNAME: process.env.USER || process.env.USERNAME || "local user",
     WM_JOB_PATH: script.path,
     WM_SCHEDULED_FOR: new Date().toISOString(),
     ...place,

@@ -31,7 +31,7 @@ export interface KnownDraw {
 export type Form = Record<string, string>;
 export type Reply = { code: number | string } & Record<string, unknown>;
 
-export const SELLER_BAN = "12345675";
+const SELLER_BAN = "12345675";
 const QUERIES_PER_INVOICE = 99;
 const CARRIER = ["cardType", "cardNo", "cardEncrypt", "timeStamp", "uuid"];
 const INVOICE = ["type", "invNum", "generation", "invDate", "UUID"];

@@ -8,7 +8,7 @@ import { invoiceKey, termOf } from "../einvoice/term.ts";
 import type { Desk } from "../store/desk.ts";
 import type { StoredRecord } from "../store/record.ts";
 
-export const CARRIER_INVOICE_TAG = "invoice_carrier";
+const CARRIER_INVOICE_TAG = "invoice_carrier";
 
 export interface Listing {
   _id: ObjectId;

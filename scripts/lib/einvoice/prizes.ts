@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { WinningList } from "./replies.ts";
 
-export const TIERS = ["special", "grand", "first", "second", "third", "fourth", "fifth", "sixth"] as const;
+const TIERS = ["special", "grand", "first", "second", "third", "fourth", "fifth", "sixth"] as const;
 
 /** A term's draw: for each tier, its amount in NT$ and the digits that a winning number ends in. */
 export const draw = z.object({

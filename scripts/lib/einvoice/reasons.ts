@@ -41,7 +41,7 @@ export const REASONS = {
 
 export type Reason = keyof typeof REASONS;
 
-export function isReason(code: unknown): code is Reason {
+function isReason(code: unknown): code is Reason {
   return typeof code === "string" && Object.hasOwn(REASONS, code);
 }
 

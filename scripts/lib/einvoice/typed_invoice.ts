@@ -25,6 +25,7 @@ export function readNumber(value: unknown): Readings {
   });
 }
 
+/** A symbol dash anywhere else gets a mark that is no padding, so that the number goes to a person. */
 function markStrayDash(value: unknown): unknown {
   if (typeof value !== "string") return value;
   const [letters = "", ...rest] = value.normalize("NFKC").split(SYMBOL_DASH);

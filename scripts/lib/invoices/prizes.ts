@@ -1,5 +1,4 @@
 // Marks each approved invoice of a term with its prize.
-import type { AnyBulkWriteOperation } from "mongodb";
 import { type Draw, noPrize, type Prize, prizeOf } from "../einvoice/prizes.ts";
 import { termOf } from "../einvoice/term.ts";
 import { readIdentity } from "../einvoice/typed_invoice.ts";
@@ -9,7 +8,7 @@ import { counted, type Report, report } from "../script/report.ts";
 import { inChunks } from "../store/bulk.ts";
 import { type Desk, inQueue } from "../store/desk.ts";
 import { idText } from "../store/ids.ts";
-import { asRead, type StoredRecord, valueFields } from "../store/record.ts";
+import { type StoredRecord, valueFields } from "../store/record.ts";
 
 interface Winner extends Omit<Prize, "term"> {
   id: string;
@@ -48,8 +47,15 @@ export async function markPrizes(desk: Desk, draw: Draw): Promise<PrizeSummary &
   const [show, approved] = [progress("approved invoices read"), await records.countDocuments(inQueue(desk))];
   let read = 0;
   for await (const chunk of inChunks(records.find(inQueue(desk), { projection, batchSize: 2000 }), 2000)) {
-    const writes = chunk.flatMap((record) => mark(record, draw, summary) ?? []);
-    if (writes.length > 0 && !desk.dryRun) await records.bulkWrite(writes, { ordered: false });
+    const unmarked = new Map<Prize["tier"], { prize: Prize; records: StoredRecord[] }>();
+    for (const record of chunk) {
+      const prize = judge(record, draw, summary);
+      if (!prize || JSON.stringify(record.fantail?.prize) === JSON.stringify(prize)) continue;
+      const group = unmarked.get(prize.tier) ?? { prize, records: [] };
+      unmarked.set(prize.tier, group);
+      group.records.push(record);
+    }
+    if (!desk.dryRun) for (const group of unmarked.values()) await mark(desk, group.records, group.prize);
     summary.winners = summary.winners.sort((a, b) => b.amount - a.amount).slice(0, MOST_LISTED);
     read += chunk.length;
     show(read, approved);
@@ -57,11 +63,23 @@ export async function markPrizes(desk: Desk, draw: Draw): Promise<PrizeSummary &
   return reportOn(summary);
 }
 
-function mark(
-  record: StoredRecord,
-  draw: Draw,
-  summary: PrizeSummary,
-): AnyBulkWriteOperation<StoredRecord> | undefined {
+/** One write for records with the same prize. One whose number or date has just been corrected no longer matches. */
+async function mark(desk: Desk, records: StoredRecord[], prize: Prize): Promise<void> {
+  const valuesOf = (field: string): unknown[] => [...new Set(records.map(({ data }) => data[field]))];
+  await desk.store.records.updateMany(
+    {
+      _id: { $in: records.map(({ _id }) => _id) },
+      ...inQueue(desk),
+      "data.invNum": { $in: valuesOf("invNum") },
+      "data.invDate": { $in: valuesOf("invDate") },
+    },
+    { $set: { "fantail.prize": prize } },
+    { hint: "_id_" },
+  );
+}
+
+/** The prize of an invoice of the drawn term, which is also added to the summary. */
+function judge(record: StoredRecord, draw: Draw, summary: PrizeSummary): Prize | undefined {
   const invoice = readIdentity(record.data);
   if (!invoice && summary.unreadable.count++ < MOST_LISTED) summary.unreadable.ids.push(idText(record._id));
   if (!invoice || termOf(invoice.day) !== draw.term) return undefined;
@@ -73,8 +91,7 @@ function mark(
     summary.total_amount += prize.amount;
     summary.winners.push({ id: idText(record._id), number: invoice.number, tier: prize.tier, amount: prize.amount });
   }
-  if (JSON.stringify(record.fantail?.prize) === JSON.stringify(prize)) return undefined;
-  return { updateOne: { filter: asRead("invoice", record), update: { $set: { "fantail.prize": prize } } } };
+  return prize;
 }
 
 /** Totals of zero or less take no prize, nor do business buyers, whom only a person can have approved. */
