@@ -1,4 +1,4 @@
-import { messageOf } from "../scripts/lib/script/errors.ts";
+import { errorName, messageOf } from "../scripts/lib/script/errors.ts";
 
 interface Command {
   usage: string;
@@ -58,7 +58,7 @@ process.on("disconnect", () => process.kill(process.pid, "SIGTERM"));
 try {
   await main(process.argv.slice(2));
 } catch (error) {
-  console.error(`${error instanceof Error ? error.name : "Error"}: ${messageOf(error)}`);
+  console.error(`${errorName(error)}: ${messageOf(error)}`);
   process.exitCode = 1;
 }
 // As in a Windmill job, a socket or timer that a script left open does not keep the process alive.

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { parseArgs } from "node:util";
-import { InputError, messageOf } from "../../scripts/lib/script/errors.ts";
+import { InputError, messageOf, revived } from "../../scripts/lib/script/errors.ts";
 import { type Args, isRecord } from "../runner/json.ts";
 import { runByName } from "../runner/run.ts";
 
@@ -17,7 +17,7 @@ export async function run(argv: string[]): Promise<void> {
 
   const { result, error, skipped } = await runByName(name, args, resources, { webhook: values.webhook });
   await new Promise((written) => process.stdout.write(`${JSON.stringify(result, null, 2)}\n`, written));
-  if (error) throw Object.assign(new Error(error.message), { name: error.name });
+  if (error) throw revived(error);
   if (skipped) console.error(`${name} was skipped`);
 }
 

@@ -1,4 +1,4 @@
-import { messageOf } from "../../scripts/lib/script/errors.ts";
+import { messageOf, revived } from "../../scripts/lib/script/errors.ts";
 import type { Transform } from "../openflow.ts";
 import type { Args } from "./json.ts";
 
@@ -20,7 +20,7 @@ export async function evaluate(expr: string, names: Args): Promise<unknown> {
     return JSON.parse(JSON.stringify((await body(...Object.values(names))) ?? null));
   } catch (error) {
     const message = `The expression \`${text}\` failed: ${messageOf(error)}`;
-    throw Object.assign(new Error(message), { name: "ExecutionErr" });
+    throw revived({ name: "ExecutionErr", message });
   }
 }
 

@@ -1,4 +1,4 @@
-import { messageOf } from "../../scripts/lib/script/errors.ts";
+import { errorName, messageOf } from "../../scripts/lib/script/errors.ts";
 import { isRecord } from "./json.ts";
 
 /** How a step, or a list of steps, ended. */
@@ -20,7 +20,7 @@ export function failure(name: string, message: string): Outcome {
 }
 
 export function failureFrom(error: unknown): Outcome {
-  return failure(error instanceof Error ? error.name : "Error", messageOf(error));
+  return failure(errorName(error), messageOf(error));
 }
 
 /** The first error in a failed run's result. */

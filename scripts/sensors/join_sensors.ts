@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { revived } from "../lib/script/errors.ts";
 import { defineForm, runScript } from "../lib/script/form.ts";
 import { type Report, report } from "../lib/script/report.ts";
 
@@ -17,7 +18,7 @@ export const form = defineForm({
 export async function main(sensors: object[]): Promise<{ status: "ready" | "skipped" } & Report> {
   return runScript(form, { sensors }, (input) => {
     const error = input.sensors.find((sensor) => sensor.error)?.error;
-    if (error) throw Object.assign(new Error(error.message), { name: error.name });
+    if (error) throw revived(error);
     const unready = input.sensors.find(({ status }) => status !== "ready");
     if (unready) return report(unready.summary ?? "Skipped.", { status: "skipped" as const });
     return report("Every sensor is ready.", { status: "ready" as const });

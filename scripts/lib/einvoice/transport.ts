@@ -1,3 +1,4 @@
+import { textWithin } from "../response_text.ts";
 import { Failure } from "./failures.ts";
 
 /** An invoice of 9,999 lines, the most that one can hold, is under 3 MB. */
@@ -35,21 +36,12 @@ export async function postForm(url: string, form: Record<string, string>, timeou
   }
 }
 
-const utf8 = new TextDecoder();
-
 async function readBody(response: Response): Promise<string | Failure> {
   // Twice as fast as the stream on Bun, and safe when the reply states its true size.
   const { headers } = response;
   const stated = headers.has("content-encoding") ? Number.NaN : Number(headers.get("content-length") ?? Number.NaN);
   if (stated <= LONGEST_REPLY_BYTES) return response.text();
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > LONGEST_REPLY_BYTES) return new Failure("unreadable_reply", "over 5 MB");
-    chunks.push(chunk);
-  }
-  return utf8.decode(Buffer.concat(chunks));
+  return (await textWithin(response, LONGEST_REPLY_BYTES)) ?? new Failure("unreadable_reply", "over 5 MB");
 }
 
 function networkCode(error: unknown): string {

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { DEFAULT_STATUS_WORDS } from "../resources/invoice_store.ts";
 import { count, flag } from "../script/fields.ts";
-import { QUEUE_NAMES } from "../store/record.ts";
+import { KIND_NAMES, QUEUE_NAMES } from "../store/record.ts";
 
 export const dryRun = flag("Ask the ministry and report what would happen, but change no record.");
 
@@ -42,7 +42,7 @@ export const plan = z.object({
   run,
   queue: z.object({
     name: z.enum(QUEUE_NAMES),
-    kind: z.enum(["invoice", "carrier"]),
+    kind: z.enum(KIND_NAMES),
     takes: z.enum(Object.keys(DEFAULT_STATUS_WORDS) as (keyof typeof DEFAULT_STATUS_WORDS)[]),
   }),
   dry_run: z.boolean(),

@@ -12,7 +12,7 @@ import { inChunks } from "../store/bulk.ts";
 import { type Desk, openDesk } from "../store/desk.ts";
 import { idText, typedIds } from "../store/ids.ts";
 import { lease, release } from "../store/leases.ts";
-import { KINDS, type Kind, STATUS_FIELD, type StoredRecord } from "../store/record.ts";
+import { KIND_NAMES, KINDS, type Kind, STATUS_FIELD, type StoredRecord } from "../store/record.ts";
 import type { Store } from "../store/store.ts";
 import { NOT_ASKED_YET } from "../store/submissions.ts";
 import { type Outcome, writeVerdicts } from "../store/verdicts.ts";
@@ -36,9 +36,7 @@ export async function decideByHand(store: Store, review: Review): Promise<Review
   const hand = { by, ...(review.note && { note: review.note }) };
   const chosen = await selection(store, review);
   const desks = await Promise.all(
-    (["invoice", "carrier"] as const).map((kind) =>
-      openDesk(store, { name: "check", kind, takes: "pending" }, { dryRun: false }),
-    ),
+    KIND_NAMES.map((kind) => openDesk(store, { name: "check", kind, takes: "pending" }, { dryRun: false })),
   );
   const [tally, show] = [new Tally(), progress("records decided")];
   for (const desk of desks) {

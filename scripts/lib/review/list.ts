@@ -1,7 +1,7 @@
 import { meaningOf } from "../einvoice/reasons.ts";
 import { counted, type Report, report } from "../script/report.ts";
 import { idText } from "../store/ids.ts";
-import { KINDS, kindOf, STATUS_FIELD, type StoredRecord, WORKING_FIELDS } from "../store/record.ts";
+import { KIND_NAMES, KINDS, kindOf, STATUS_FIELD, type StoredRecord, WORKING_FIELDS } from "../store/record.ts";
 import { readStatusWords } from "../store/statuses.ts";
 import type { Store } from "../store/store.ts";
 
@@ -16,7 +16,7 @@ export interface ReviewList {
 /** The records that need a person, those that have waited longest first. */
 export async function listForReview(store: Store, limit: number, reason?: string): Promise<ReviewList & Report> {
   const kinds = await Promise.all(
-    (["invoice", "carrier"] as const).map(async (kind) => ({
+    KIND_NAMES.map(async (kind) => ({
       tag: KINDS[kind].tag,
       [STATUS_FIELD]: (await readStatusWords(store, kind)).anyOf("needs_review"),
     })),

@@ -20,6 +20,10 @@ export class OutageError extends Error {
   override name = "OutageError";
 }
 
+export function errorName(error: unknown): string {
+  return error instanceof Error ? error.name : "Error";
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,4 +1,4 @@
-import { messageOf } from "./errors.ts";
+import { errorName, messageOf } from "./errors.ts";
 
 /** Masking anything shorter would blot out ordinary words, and give the secret away by doing so. */
 const SHORTEST_MASKED = 4;
@@ -19,7 +19,7 @@ export function mask(text: string): string {
 /** Windmill stores an error's stack and own properties unmasked, so only its name and masked message leave a job. */
 export function safeError(error: unknown): Error {
   const safe = new Error(mask(messageOf(error)));
-  safe.name = error instanceof Error ? error.name : "Error";
+  safe.name = errorName(error);
   safe.stack = `${safe.name}: ${safe.message}`;
   return safe;
 }

@@ -1,6 +1,8 @@
 // One call to Seoul's API. The key is in the URL and can be in the reply, so neither is ever shown as it came.
+
 import ky from "ky";
 import type { SeoulAccount } from "../resources/seoul_open_data.ts";
+import { textWithin } from "../response_text.ts";
 import { OutageError, SetupError } from "../script/errors.ts";
 import { mask } from "../script/secrets.ts";
 import { errorCode } from "../sensor/file_root.ts";
@@ -57,17 +59,12 @@ export async function fetchPage(
 }
 
 async function get(url: string, signal: AbortSignal): Promise<{ status: number; body: string }> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
   try {
     // ky's own timeout does not cover the body. A redirect could take the key to another host.
     const response = await ky(url, { signal, timeout: false, retry: 0, throwHttpErrors: false, redirect: "manual" });
-    for await (const chunk of response.body ?? []) {
-      bytes += chunk.length;
-      if (bytes > LARGEST_REPLY_BYTES) throw new OutageError("Seoul's API sent a reply of more than 32 MB");
-      chunks.push(chunk);
-    }
-    return { status: response.status, body: new TextDecoder().decode(Buffer.concat(chunks)) };
+    const body = await textWithin(response, LARGEST_REPLY_BYTES);
+    if (body === undefined) throw new OutageError("Seoul's API sent a reply of more than 32 MB");
+    return { status: response.status, body };
   } catch (error) {
     if (error instanceof OutageError) throw error;
     if (signal.aborted) throw new OutageError("Seoul's API did not answer in time, and the call was cut off");

@@ -12,7 +12,7 @@ import type { Account } from "../resources/tw_einvoice.ts";
 import { SetupError } from "../script/errors.ts";
 import { counted } from "../script/report.ts";
 import { ensureIndexes } from "../store/indexes.ts";
-import { KINDS, STATUS_FIELD } from "../store/record.ts";
+import { KIND_NAMES, KINDS, STATUS_FIELD } from "../store/record.ts";
 import { StatusWords } from "../store/statuses.ts";
 import { refuseMissingCollection, type Store, withStore } from "../store/store.ts";
 
@@ -50,7 +50,7 @@ export async function checkCollection(store: Store): Promise<string> {
 /** Adds the stored words to `listed` before it judges them, since they are most wanted when one is unknown. */
 export async function checkStatusWords(store: Store, listed: StoredWord[]): Promise<string> {
   const judgements = [];
-  for (const kind of ["invoice", "carrier"] as const) {
+  for (const kind of KIND_NAMES) {
     const words = new StatusWords(store.settings, kind);
     const groups = await store.records
       .aggregate<{ _id: unknown; count: number }>([

@@ -13,6 +13,7 @@ export const KINDS = {
 } as const;
 
 export type Kind = keyof typeof KINDS;
+export const KIND_NAMES = Object.keys(KINDS) as Kind[];
 
 export const QUEUE_NAMES = ["check", "recheck", "sync"] as const;
 export type QueueName = (typeof QUEUE_NAMES)[number];
@@ -90,7 +91,7 @@ export function valueFields(kind: Kind): Record<string, 1> {
 }
 
 export function kindOf(record: StoredRecord): Kind | undefined {
-  return (["invoice", "carrier"] as const).find((kind) => KINDS[kind].tag === record.tag);
+  return KIND_NAMES.find((kind) => KINDS[kind].tag === record.tag);
 }
 
 export function digestOfValues(kind: Kind, record: StoredRecord): string {

@@ -21,7 +21,7 @@ export interface Outcome extends Verdict {
 }
 
 /** What became of a record in this run. */
-export type Result = Pick<Outcome, "record" | "status" | "reason" | "due_at" | "totals"> | Unwritten;
+export type Result = Pick<Outcome, "record" | "status" | "reason" | "totals"> | Unwritten;
 
 export interface Unwritten {
   record: StoredRecord;
@@ -69,7 +69,7 @@ export function resultInRun(desk: Desk, record: StoredRecord): Result {
   const status = desk.words.meaningOf(record.data?.gov?.status);
   const place = record.fantail?.[desk.queue.name];
   if (status === desk.queue.takes && place?.run_id === desk.run.id) {
-    return { record, status, reason: place.reason, due_at: place.due_at };
+    return { record, status, reason: place.reason };
   }
   if (!status || record.fantail?.run_id !== desk.run.id) return { record, status: "skipped" };
   return { record, status, reason: (record.data.gov?.reason || undefined) as Verdict["reason"] };
