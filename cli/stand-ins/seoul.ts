@@ -28,6 +28,7 @@ export type Mishap = "server error" | "gateway page" | "quota" | "no data" | "sh
 
 export interface SeoulStandIn {
   resource: SeoulOpenData;
+  /** A call is answered from what had been published when it was listed here. */
   calls: Call[];
   delayMs: number;
   /** Asked about every call. */
@@ -79,9 +80,13 @@ export async function startSeoul(): Promise<SeoulStandIn> {
     const call = { service, first: Number(first), last: Number(last), filters };
     standIn.calls.push(call);
     const mishap = standIn.mishap?.(call);
+    // Asked with no day, a dated service sends whatever it has.
+    const data = published.findLast(
+      ({ service: name, date }) => name === service && (!date || !filters[0] || filters[0] === compactDay(date)),
+    );
+    const known = service in ROOTS || published.some((data) => data.service === service);
     await setTimeout(standIn.delayMs);
 
-    const known = service in ROOTS || published.some((data) => data.service === service);
     const refusal =
       sentKey !== key && sentKey !== "sample" ? "INFO-100" : refusalOf(call, type, known, sentKey === "sample");
     if (refusal)
@@ -89,10 +94,6 @@ export async function startSeoul(): Promise<SeoulStandIn> {
         `<RESULT><CODE>${refusal}</CODE><MESSAGE><![CDATA[요청을 확인하십시오.]]></MESSAGE></RESULT>`,
       );
     if (mishap && mishap !== "short page") return misbehave(mishap, request.url ?? "", response);
-    // Asked with no day, a dated service sends whatever it has.
-    const data = published.findLast(
-      ({ service: name, date }) => name === service && (!date || !filters[0] || filters[0] === compactDay(date)),
-    );
     return send(response, data ? pageOf(data, call, mishap === "short page") : NO_DATA);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

@@ -35,6 +35,8 @@ test.each([
 
 test("a Seoul sensor is woken by its service and day, over HTTP", async () => {
   const { seoul, resources } = await scratchSeoul();
+  // The data is published while the first reply is still on its way.
+  seoul.delayMs = 200;
   const { done } = await startAsleep(
     "wait_for_seoul_data",
     { service: "tbCycleRentUseDayInfo", date: "2024-02-29" },

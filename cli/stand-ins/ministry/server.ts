@@ -21,7 +21,7 @@ export interface StandInMinistry {
   api: MinistryApi;
   /** A value for the tw_einvoice resource. */
   resource: { app_id: string; api_key: string; base_url: string; requests_per_second: number };
-  /** Every request, with the milliseconds at which it came. */
+  /** Every request, with the milliseconds at which it came. A delayed reply says what was true then. */
   calls: { form: Form; at: number }[];
   /** Decides for each request how to misbehave, if at all. */
   misbehave: (form: Form) => Mischief | undefined;
@@ -71,17 +71,17 @@ function serve(ministry: StandInMinistry, request: IncomingMessage, body: string
     });
     response.end(text);
   };
-  const answer = (): void => send(JSON.stringify(ministry.api.answer(request.url ?? "", form)));
+  const answer = (): string => JSON.stringify(ministry.api.answer(request.url ?? "", form));
 
   const mischief = ministry.misbehave(form);
-  if (mischief === undefined) answer();
+  if (mischief === undefined) send(answer());
   else if (mischief === "reset") request.socket.destroy();
   else if (mischief === "gateway") send(PAGE, 502);
   else if (mischief === "html") send(PAGE);
   else if (mischief === "drip") drip(response);
   else if (mischief === "flood") flood(response);
   else if (mischief === "hang") return;
-  else if ("delayMs" in mischief) setTimeout(answer, mischief.delayMs);
+  else if ("delayMs" in mischief) setTimeout(send, mischief.delayMs, answer());
   else if ("status" in mischief) send(PAGE, mischief.status, mischief.headers);
   else send("code" in mischief ? JSON.stringify(refusal(mischief.code)) : mischief.body);
 }
