@@ -37,7 +37,7 @@ export async function main(
       throw new InputError("date_from", "is after date_to");
     }
     return fetchStep(APPROVED_INVOICES, input, ({ run }) => ({
-      sift: (record) => isInRange(record, input),
+      takesDate: (date) => isInRange(date, input),
       doneAfter: new Date(run.started_at.getTime() - input.skip_rechecked_within * 1000),
     }));
   });

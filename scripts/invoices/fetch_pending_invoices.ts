@@ -19,6 +19,6 @@ export async function main(
   concurrency?: number,
 ): Promise<Fetched> {
   return runScript(form, { invoice_store, dry_run, limit, batch_size, parallelism, concurrency }, (input) =>
-    fetchStep(PENDING_INVOICES, input, (desk) => ({ sift: (record) => siftYoung(desk, record) })),
+    fetchStep(PENDING_INVOICES, input, siftYoung),
   );
 }

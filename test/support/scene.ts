@@ -87,7 +87,9 @@ export async function scene({ store = {}, account = {} } = {}) {
     /** Each made-up record has the verdict that it was made for. */
     async expectVerdicts(tag = undefined) {
       const made = campaign.records.filter((record) => !tag || record.tag === tag);
-      const stored = new Map((await records.find().toArray()).map((record) => [String(record._id), record]));
+      const stored = new Map(
+        (await records.find({}, { bsonRegExp: true }).toArray()).map((record) => [String(record._id), record]),
+      );
       const line = ({ data }, verdict) => `${JSON.stringify([data.invNum ?? data.card_no, data.invDate])} ${verdict}`;
       expect(made.map((record) => line(record, verdictOf(stored.get(String(record._id)))))).toEqual(
         made.map((record) => line(record, campaign.expected.get(String(record._id)))),

@@ -2,7 +2,7 @@
 import { codeCipher, readSealed } from "../einvoice/card_code.ts";
 import type { Carrier } from "../einvoice/client.ts";
 import { readBarcode } from "../einvoice/typed_barcode.ts";
-import { onlyReading } from "../einvoice/typed_text.ts";
+import { onlyReading, storedText } from "../einvoice/typed_text.ts";
 import type { StoreSettings } from "../resources/invoice_store.ts";
 import { SetupError } from "../script/errors.ts";
 import { KINDS, type StoredRecord } from "../store/record.ts";
@@ -46,7 +46,7 @@ export class CarrierReader {
   async read(record: StoredRecord): Promise<Carrier | "malformed" | "ambiguous" | "undecryptable"> {
     const { card_no, card_encrypt } = record.data;
     const barcodes = readBarcode(card_no);
-    if (barcodes.length === 0 || String(card_encrypt ?? "").trim() === "") return "malformed";
+    if (barcodes.length === 0 || storedText(card_encrypt).trim() === "") return "malformed";
     const barcode = onlyReading(barcodes);
     if (!barcode) return "ambiguous";
     if (!readSealed(card_encrypt)) return "undecryptable";

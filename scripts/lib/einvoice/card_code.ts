@@ -2,6 +2,7 @@
 import { createCipheriv, createDecipheriv, pbkdf2, randomBytes } from "node:crypto";
 import { promisify } from "node:util";
 import { remembered } from "../remembered.ts";
+import { storedText } from "./typed_text.ts";
 
 const SALT_END = 32;
 const NONCE_END = 48;
@@ -22,7 +23,7 @@ export function deriveKey(secret: string, salt: Buffer): Promise<Buffer> {
 /** The bytes of a stored code, or nothing if no secret could open it. */
 export function readSealed(stored: unknown): Buffer | undefined {
   // Python drivers store Base64 `bytes` as binary, and a form post turns "+" into a space.
-  const sealed = Buffer.from(String(stored).trim().replaceAll(" ", "+"), "base64");
+  const sealed = Buffer.from(storedText(stored).trim().replaceAll(" ", "+"), "base64");
   return sealed.length > TAG_END ? sealed : undefined;
 }
 

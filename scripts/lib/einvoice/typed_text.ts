@@ -29,6 +29,14 @@ export function narrow(text: string): string {
     .replace(/[\p{Pd}−─ー]/gu, "-");
 }
 
+/** `String` for a stored value, which may be an object with a key named toString. */
+export function storedText(value: unknown): string {
+  return [value ?? []]
+    .flat()
+    .map((item) => textOf(item) ?? UNCLEAR)
+    .join();
+}
+
 function textOf(value: unknown): string | undefined {
   if (typeof value === "string") return value;
   if (typeof value === "number" || typeof value === "bigint") return String(value);

@@ -6,6 +6,7 @@ import { readDate } from "../einvoice/typed_date.ts";
 import { readInvoice, valuesOf } from "../einvoice/typed_invoice.ts";
 import { onlyReading } from "../einvoice/typed_text.ts";
 import type { Call, Checker, Decision } from "../queue/checker.ts";
+import type { FetchOptions } from "../queue/fetch.ts";
 import type { Desk, Queue } from "../store/desk.ts";
 import type { StoredRecord } from "../store/record.ts";
 import { writeInvoiceVerdicts } from "./approve.ts";
@@ -27,11 +28,18 @@ export function invoiceChecker(desk: Desk, graceDays: number): Checker {
 }
 
 /** Lets the fetch step set aside invoices that are too young, so that they take no place in a run. */
-export function siftYoung(desk: Desk, record: StoredRecord): true | Decision {
-  const day = onlyReading(readDate(record.data?.invDate));
-  if (!day || !verdictOfDate(day, desk.store.settings, desk.store.now())) return true;
-  const plan = planInvoice(desk, record, 0);
-  return "status" in plan && plan.reason === "too_young" ? plan : true;
+export function siftYoung(desk: Desk): Pick<FetchOptions, "takesDate" | "waitOf"> {
+  const { store } = desk;
+  return {
+    takesDate(date) {
+      const day = onlyReading(readDate(date));
+      return !day || verdictOfDate(day, store.settings, store.now())?.reason !== "too_young";
+    },
+    waitOf(record) {
+      const plan = planInvoice(desk, record, 0);
+      return "status" in plan && plan.reason === "too_young" ? plan : undefined;
+    },
+  };
 }
 
 function planInvoice({ store }: Desk, record: StoredRecord, graceDays: number): Decision | Call {

@@ -2,7 +2,7 @@ import type { ObjectId } from "mongodb";
 import { invoiceKey } from "../einvoice/term.ts";
 import { readDate } from "../einvoice/typed_date.ts";
 import { readNumber, SYMBOL_DASHES } from "../einvoice/typed_invoice.ts";
-import { onlyReading, UNCLEAR } from "../einvoice/typed_text.ts";
+import { onlyReading, storedText, UNCLEAR } from "../einvoice/typed_text.ts";
 import type { Desk } from "../store/desk.ts";
 import { ANY_SPELLING } from "../store/indexes.ts";
 import { KINDS, STATUS_FIELD, type StoredRecord, WORKING_FIELDS } from "../store/record.ts";
@@ -38,7 +38,7 @@ export async function findCopies(
 
 /** The collation passes over more punctuation than the reader does, and what it found is a copy all the same. */
 function numbersIn(record: StoredRecord): string[] {
-  const bare = String(record.data.invNum)
+  const bare = storedText(record.data.invNum)
     .normalize("NFKD")
     .toUpperCase()
     .replace(/[^A-Z\d]/g, "");

@@ -8,7 +8,7 @@ import { counted, type Report, report } from "../script/report.ts";
 import { inChunks } from "../store/bulk.ts";
 import { type Desk, inQueue } from "../store/desk.ts";
 import { idText } from "../store/ids.ts";
-import { type StoredRecord, valueFields } from "../store/record.ts";
+import { asRead, type StoredRecord, VALUES } from "../store/record.ts";
 
 interface Winner extends Omit<Prize, "term"> {
   id: string;
@@ -39,7 +39,7 @@ export async function markPrizes(desk: Desk, draw: Draw): Promise<PrizeSummary &
     unreadable: { count: 0, ids: [] },
   };
   const projection = {
-    ...valueFields("invoice"),
+    ...VALUES,
     "fantail.prize": 1,
     "fantail.receipt.total": 1,
     "fantail.history.reason": 1,
@@ -63,19 +63,9 @@ export async function markPrizes(desk: Desk, draw: Draw): Promise<PrizeSummary &
   return reportOn(summary);
 }
 
-/** One write for records with the same prize. One whose number or date has just been corrected no longer matches. */
+/** One write for records with the same prize. One that has just been corrected or rejected no longer matches. */
 async function mark(desk: Desk, records: StoredRecord[], prize: Prize): Promise<void> {
-  const valuesOf = (field: string): unknown[] => [...new Set(records.map(({ data }) => data[field]))];
-  await desk.store.records.updateMany(
-    {
-      _id: { $in: records.map(({ _id }) => _id) },
-      ...inQueue(desk),
-      "data.invNum": { $in: valuesOf("invNum") },
-      "data.invDate": { $in: valuesOf("invDate") },
-    },
-    { $set: { "fantail.prize": prize } },
-    { hint: "_id_" },
-  );
+  await desk.store.records.updateMany(asRead(records), { $set: { "fantail.prize": prize } }, { hint: "_id_" });
 }
 
 /** The prize of an invoice of the drawn term, which is also added to the summary. */

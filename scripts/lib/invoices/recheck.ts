@@ -6,13 +6,12 @@ import { readIdentity } from "../einvoice/typed_invoice.ts";
 import { UNCLEAR } from "../einvoice/typed_text.ts";
 import type { Checker } from "../queue/checker.ts";
 import type { Queue } from "../store/desk.ts";
-import type { StoredRecord } from "../store/record.ts";
 
 export const APPROVED_INVOICES: Queue = { name: "recheck", kind: "invoice", takes: "approved" };
 
 /** A record whose date cannot be read might be in any range, so it is taken and reported. */
-export function isInRange(record: StoredRecord, range: { date_from?: string; date_to?: string }): boolean {
-  const days = readDate(record.data?.invDate);
+export function isInRange(date: unknown, range: { date_from?: string; date_to?: string }): boolean {
+  const days = readDate(date);
   const isIn = (day: string): boolean => day >= (range.date_from ?? day) && day <= (range.date_to ?? day);
   return days.length === 0 || days.includes(UNCLEAR) || days.some(isIn);
 }

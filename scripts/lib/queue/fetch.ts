@@ -5,7 +5,8 @@ import { log } from "../script/secrets.ts";
 import { inChunks } from "../store/bulk.ts";
 import { type Desk, dueField, dueInQueue, inQueue, placeOf } from "../store/desk.ts";
 import { idText } from "../store/ids.ts";
-import { type StoredRecord, valueFields } from "../store/record.ts";
+import { readRecords } from "../store/leases.ts";
+import { DIGEST, type StoredRecord } from "../store/record.ts";
 import { type Outcome, writeVerdicts } from "../store/verdicts.ts";
 import type { Decision } from "./checker.ts";
 import type { Plan } from "./inputs.ts";
@@ -13,6 +14,7 @@ import type { Plan } from "./inputs.ts";
 /** Keeps the step's result under 1 MB: about 33,000 ObjectIds. */
 const MOST_ID_BYTES = 900_000;
 const IN_FLIGHT_IN_ALL = 10;
+const READ_AT_ONCE = 1000;
 /** Corrections are looked for among the records with the longest waits, so that the search does not grow. */
 const SEARCHED_FOR_CORRECTIONS = 1000;
 
@@ -23,8 +25,10 @@ export interface FetchOptions {
   concurrency?: number;
   /** Leaves out records that the queue finished with after this time. */
   doneAfter?: Date;
-  /** Says whether a record is for this run, or gives the wait that it starts without a call. */
-  sift?(record: StoredRecord): boolean | Decision;
+  /** Says whether a record with this stored invoice date is for this run. */
+  takesDate?(date: unknown): boolean;
+  /** For a record whose date was not taken: the wait that it starts without a call. If it has none, it is taken. */
+  waitOf?(record: StoredRecord): Decision | undefined;
 }
 
 export async function fetchDue(desk: Desk, options: FetchOptions): Promise<Plan & { batches: string[][] }> {
@@ -34,25 +38,22 @@ export async function fetchDue(desk: Desk, options: FetchOptions): Promise<Plan 
   const due = store.records.find(
     { ...dueInQueue(desk), ...(options.doneAfter && { $nor: [done] }) },
     {
-      projection: fetchedFields(desk),
+      projection: options.takesDate ? { "data.invDate": 1 } : { _id: 1 },
       sort: { [dueField(queue)]: 1 },
       allowDiskUse: true,
-      batchSize: Math.min(options.limit + 1, 5000),
+      batchSize: READ_AT_ONCE,
     },
   );
   const ids = new Set<string>();
   let [bytes, too_young, more] = [0, 0, false];
-  for await (const records of inChunks(due, Math.min(options.limit + 1, 1000))) {
-    const waits: Outcome[] = [];
-    for (const record of records) {
-      const sifted = options.sift?.(record) ?? true;
-      if (typeof sifted === "object") waits.push({ ...sifted, record });
-      else if (sifted && (ids.size >= options.limit || bytes >= MOST_ID_BYTES)) more = true;
-      else if (sifted) {
-        const id = idText(record._id);
-        ids.add(id);
-        bytes += JSON.stringify(id).length + 1;
-      }
+  for await (const records of inChunks(due, READ_AT_ONCE)) {
+    const { taken, waits } = await sift(desk, records, options);
+    for (const record of taken) {
+      more = ids.size >= options.limit || bytes >= MOST_ID_BYTES;
+      if (more) break;
+      const id = idText(record._id);
+      ids.add(id);
+      bytes += JSON.stringify(id).length + 1;
     }
     // Written down, a wait keeps the record out of every later search.
     await writeVerdicts(desk, waits, false);
@@ -76,6 +77,28 @@ export async function fetchDue(desk: Desk, options: FetchOptions): Promise<Plan 
   };
 }
 
+/** Only the records that may have to wait are read further, since reading is most of this step's time. */
+async function sift(
+  desk: Desk,
+  records: StoredRecord[],
+  { takesDate, waitOf }: FetchOptions,
+): Promise<{ taken: StoredRecord[]; waits: Outcome[] }> {
+  const taken: StoredRecord[] = [];
+  const others: ObjectId[] = [];
+  for (const record of records) {
+    if (takesDate?.(record.data?.invDate) ?? true) taken.push(record);
+    else others.push(record._id);
+  }
+  const waits: Outcome[] = [];
+  if (!waitOf || others.length === 0) return { taken, waits };
+  for (const record of await readRecords(desk, others, dueInQueue(desk))) {
+    const wait = waitOf(record);
+    if (wait) waits.push({ ...wait, record });
+    else taken.push(record);
+  }
+  return { taken, waits };
+}
+
 /** Ends the waits of records whose values have been corrected since. */
 export async function wakeCorrected(desk: Desk, only?: ObjectId): Promise<void> {
   const field = dueField(desk.queue);
@@ -84,16 +107,13 @@ export async function wakeCorrected(desk: Desk, only?: ObjectId): Promise<void> 
     ...inQueue(desk),
     [field]: { $gt: desk.run.started_at },
   };
+  const projection = { digest: DIGEST, [`fantail.${desk.queue.name}.values`]: 1 };
   const waiting = await desk.store.records
-    .find(filter, { projection: fetchedFields(desk), sort: { [field]: -1 }, limit: SEARCHED_FOR_CORRECTIONS })
+    .find(filter, { projection, sort: { [field]: -1 }, limit: SEARCHED_FOR_CORRECTIONS })
     .toArray();
   const corrected = waiting.filter((record) => !placeOf(desk, record)).map((record) => record._id);
   if (corrected.length === 0) return;
   await desk.store.records.updateMany({ _id: { $in: corrected } }, { $unset: { [`fantail.${desk.queue.name}`]: 1 } });
-}
-
-function fetchedFields({ queue }: Desk): Record<string, 1> {
-  return { ...valueFields(queue.kind), [`fantail.${queue.name}.values`]: 1 };
 }
 
 /**

@@ -22,8 +22,9 @@ export async function listForReview(store: Store, limit: number, reason?: string
     })),
   );
   const filter = { $or: kinds, ...(reason && { "data.gov.reason": reason }) };
+  const projection = { ...WORKING_FIELDS, "data.gov.gov_status": 1 };
   const [found, groups] = await Promise.all([
-    store.records.find(filter, { projection: WORKING_FIELDS, sort: { updated_timestamp: 1 }, limit }).toArray(),
+    store.records.find(filter, { projection, sort: { updated_timestamp: 1 }, limit }).toArray(),
     store.records
       .aggregate<{ _id: unknown; count: number }>([{ $match: filter }, { $sortByCount: "$data.gov.reason" }])
       .toArray(),

@@ -2,15 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Status } from "../einvoice/verdict.ts";
 import { log } from "../script/secrets.ts";
 import { ensureIndexes } from "./indexes.ts";
-import {
-  digestOfValues,
-  KINDS,
-  type Kind,
-  type Place,
-  type QueueName,
-  STATUS_FIELD,
-  type StoredRecord,
-} from "./record.ts";
+import { KINDS, type Kind, type Place, type QueueName, STATUS_FIELD, type StoredRecord } from "./record.ts";
 import { readStatusWords, type StatusWords } from "./statuses.ts";
 import type { Store } from "./store.ts";
 
@@ -75,5 +67,5 @@ export function unleased({ store }: Desk): Record<string, unknown> {
 /** The record's place in the queue, unless its values have been corrected since. */
 export function placeOf({ queue }: Desk, record: StoredRecord): Place | undefined {
   const place = record.fantail?.[queue.name];
-  return place && place.values === digestOfValues(queue.kind, record) ? place : undefined;
+  return place && place.values === record.digest ? place : undefined;
 }

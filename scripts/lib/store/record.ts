@@ -1,5 +1,4 @@
-import { createHash } from "node:crypto";
-import { type Filter, ObjectId } from "mongodb";
+import { type Document, type Filter, ObjectId } from "mongodb";
 import type { Prize } from "../einvoice/prizes.ts";
 import type { QrProof } from "../einvoice/qr.ts";
 import type { Reason } from "../einvoice/reasons.ts";
@@ -24,7 +23,7 @@ export interface Place {
   reason?: Reason;
   run_id: string;
   /** A digest of the record's values. The wait and the counts lapse when those are corrected. */
-  values: string;
+  values: StoredRecord["digest"];
   /** Failures that were the record's own. */
   failures: number;
   /** Failures while nothing else worked either. */
@@ -43,12 +42,8 @@ export interface HistoryEntry {
   replaced: Gov & { updated_timestamp?: unknown };
 }
 
-export interface Gov {
-  status?: unknown;
-  reason?: unknown;
-  gov_status?: unknown;
-  error_msg?: unknown;
-}
+export const GOV_FIELDS = ["status", "reason", "gov_status", "error_msg"] as const;
+export type Gov = Partial<Record<(typeof GOV_FIELDS)[number], unknown>>;
 
 export interface Bookkeeping extends Partial<Record<QueueName, Place>> {
   lease?: { owner: string; until: Date };
@@ -71,42 +66,51 @@ export interface StoredRecord {
   updated_timestamp?: unknown;
   data: Record<string, unknown> & { gov?: Gov };
   fantail?: Bookkeeping;
+  /** Of the values. It is worked out as the record is read, and not stored. */
+  digest?: string;
 }
 
 export const STATUS_FIELD = "data.gov.status";
 
-/** What the queues read. Names, emails and phones never leave the database. */
-export const WORKING_FIELDS = Object.fromEntries(
-  [
-    ...["tag", "created_timestamp", "updated_timestamp"],
-    ...["gov.status", "gov.reason", "gov.gov_status", "gov.error_msg"].map((field) => `data.${field}`),
-    ...Object.values(KINDS).flatMap((kind) => kind.values.map((field) => `data.${field}`)),
-    ...["lease", "run_id", "submitted", "qr", ...QUEUE_NAMES].map((field) => `fantail.${field}`),
-  ].map((field) => [field, 1]),
-);
+const VALUE_FIELDS = Object.values(KINDS).flatMap(({ values }) => values.map((field) => `data.${field}`));
+
+/**
+ * MongoDB's own hash of a record's values. The values cannot be sent back to be compared, since a form may have stored
+ * what JavaScript changes or the driver refuses. It is the hash of shard keys: fixed for good, and blind to fractions.
+ */
+export const DIGEST = { $toString: { $toHashedIndexKey: [VALUE_FIELDS.map((field) => `$${field}`)] } };
 
 /** The least that `asRead` needs. */
-export function valueFields(kind: Kind): Record<string, 1> {
-  return Object.fromEntries([...KINDS[kind].values, "gov.status"].map((field) => [`data.${field}`, 1]));
+export const VALUES = { ...including([...VALUE_FIELDS, STATUS_FIELD]), digest: DIGEST };
+
+/** What the queues read. Names, emails and phones never leave the database. */
+export const WORKING_FIELDS = {
+  ...VALUES,
+  ...including(["tag", "created_timestamp", "data.gov.reason"]),
+  ...including(["lease.owner", "run_id", "submitted", "qr", ...QUEUE_NAMES].map((field) => `fantail.${field}`)),
+};
+
+function including(fields: string[]): Record<string, 1> {
+  return Object.fromEntries(fields.map((field) => [field, 1]));
 }
 
 export function kindOf(record: StoredRecord): Kind | undefined {
   return KIND_NAMES.find((kind) => KINDS[kind].tag === record.tag);
 }
 
-export function digestOfValues(kind: Kind, record: StoredRecord): string {
-  const values = KINDS[kind].values.map((field) => record.data[field]);
-  return createHash("sha256").update(JSON.stringify(values)).digest("base64").slice(0, 16);
+/** Matches each record only while its status and values are as they were read. */
+export function asRead(records: StoredRecord[]): Filter<StoredRecord> {
+  const read = records.map(({ data, digest }) => [data.gov?.status, digest]);
+  return {
+    _id: { $in: records.map(({ _id }) => _id) },
+    $expr: { $eq: [[`$${STATUS_FIELD}`, DIGEST], ofEach(records, read)] },
+  };
 }
 
-/** Matches the record only while its status and values are as they were read. `$eq` keeps a stored value a value. */
-export function asRead(kind: Kind, record: StoredRecord): Filter<StoredRecord> {
-  const filter: Record<string, unknown> = {
-    _id: { $eq: record._id },
-    [STATUS_FIELD]: { $eq: record.data.gov?.status },
-  };
-  for (const field of KINDS[kind].values) filter[`data.${field}`] = { $eq: record.data[field] };
-  return filter;
+/** An expression that gives each of the records the value at its own index. */
+export function ofEach(records: StoredRecord[], values: unknown[]): Document {
+  const index = { $indexOfArray: [{ $literal: records.map(({ _id }) => _id) }, "$_id"] };
+  return { $arrayElemAt: [{ $literal: values }, index] };
 }
 
 /** Sorts the oldest record first. */

@@ -82,8 +82,9 @@ function clientFor(uri: string): MongoClient {
       appName: "fantail",
       // A lagging secondary would show leases and approvals that are out of date.
       readPreference: "primary",
-      // One record with broken text must not fail the read of a thousand.
+      // One record with broken text, or with a pattern that JavaScript lacks, must not fail the read of a thousand.
       enableUtf8Validation: false,
+      bsonRegExp: true,
       ...(/serverSelectionTimeoutMS=/i.test(uri) ? {} : { serverSelectionTimeoutMS: FIND_SERVER_MS }),
     });
     hide(client.options.credentials?.password ?? "");

@@ -1,12 +1,12 @@
 // Writes verdicts to records.
-import type { AnyBulkWriteOperation, Filter } from "mongodb";
-import { sentenceForShopper } from "../einvoice/reasons.ts";
+import type { Filter } from "mongodb";
 import type { Verdict } from "../einvoice/verdict.ts";
 import { refusalsIn } from "./bulk.ts";
-import { type Desk, placeOf } from "./desk.ts";
+import type { Desk } from "./desk.ts";
 import { idText } from "./ids.ts";
 import { readRecords, release } from "./leases.ts";
-import { asRead, digestOfValues, type HistoryEntry, type Place, QUEUE_NAMES, type StoredRecord } from "./record.ts";
+import { asRead, type HistoryEntry, type Place, type StoredRecord } from "./record.ts";
+import { type Group, groupAlike, updateFor } from "./verdict_updates.ts";
 
 export interface Outcome extends Verdict {
   record: StoredRecord;
@@ -33,25 +33,41 @@ export interface Unwritten {
 /** Each verdict is written only if the record is still as it was read and, unless `leased` is false, still ours. */
 export async function writeVerdicts(desk: Desk, outcomes: Outcome[], leased: boolean = true): Promise<Result[]> {
   if (desk.dryRun || outcomes.length === 0) return outcomes;
-  const now = desk.store.now();
   const guard = leased ? { "fantail.lease.owner": desk.owner } : {};
-  const refused = new Set<number>();
-  try {
-    const writes = outcomes.map((outcome) => writeFor(desk, outcome, guard, now));
-    const { matchedCount } = await desk.store.records.bulkWrite(writes, { ordered: false });
-    if (matchedCount === outcomes.length) return outcomes;
-  } catch (error) {
-    for (const { index } of refusalsIn(error)) refused.add(index);
-  }
+  const { written, refused } = await writeGroups(desk, groupAlike(desk, outcomes), guard);
+  if (written === outcomes.length) return outcomes;
+  // A refused record ends its group's write, so each of those is tried alone.
+  const alone = refused.flat().map((outcome): Group => [outcome]);
+  const refusedAlone = new Set(alone.length > 0 ? (await writeGroups(desk, alone, guard)).refused.flat() : []);
   const records = outcomes.map(({ record }) => record);
   await release(
     desk,
     records.map(({ _id }) => _id),
     desk.owner,
   );
-  return (await readResults(desk, records)).map((result, index) =>
-    refused.has(index) ? { record: result.record, status: "refused" } : { ...result, totals: outcomes[index]?.totals },
-  );
+  return (await readResults(desk, records)).map((result, index) => {
+    const outcome = outcomes[index] as Outcome;
+    return refusedAlone.has(outcome)
+      ? { record: result.record, status: "refused" }
+      : { ...result, totals: outcome.totals };
+  });
+}
+
+async function writeGroups(
+  desk: Desk,
+  groups: Group[],
+  guard: Filter<StoredRecord>,
+): Promise<{ written?: number; refused: Group[] }> {
+  const now = desk.store.now();
+  const writes = groups.map((group) => {
+    const filter = { ...asRead(group.map(({ record }) => record)), ...guard };
+    return { updateMany: { filter, update: updateFor(desk, group, now), hint: "_id_" } };
+  });
+  try {
+    return { written: (await desk.store.records.bulkWrite(writes, { ordered: false })).matchedCount, refused: [] };
+  } catch (error) {
+    return { refused: refusalsIn(error).map(({ index }) => groups[index] as Group) };
+  }
 }
 
 export async function readResults(desk: Desk, records: StoredRecord[]): Promise<Result[]> {
@@ -73,66 +89,4 @@ export function resultInRun(desk: Desk, record: StoredRecord): Result {
   }
   if (!status || record.fantail?.run_id !== desk.run.id) return { record, status: "skipped" };
   return { record, status, reason: (record.data.gov?.reason || undefined) as Verdict["reason"] };
-}
-
-function writeFor(
-  desk: Desk,
-  outcome: Outcome,
-  guard: Filter<StoredRecord>,
-  now: Date,
-): AnyBulkWriteOperation<StoredRecord> {
-  const { record } = outcome;
-  const $set: Record<string, unknown> = {};
-  const $unset: Record<string, 1> = { "fantail.lease": 1 };
-  const update: Record<string, unknown> = { $set, $unset };
-  const before = record.data.gov ?? {};
-  const keepsStatus = desk.words.meaningOf(before.status) === outcome.status;
-
-  if (outcome.status === desk.queue.takes && !outcome.hand) {
-    $set[`fantail.${desk.queue.name}`] = nextPlace(desk, outcome, now);
-  } else {
-    for (const name of QUEUE_NAMES) if (record.fantail?.[name]) $unset[`fantail.${name}`] = 1;
-  }
-
-  if (!outcome.quiet) {
-    const reason = outcome.reason ?? "";
-    $set["data.gov.status"] = desk.words.wordFor(outcome.status);
-    $set["data.gov.reason"] = reason;
-    $set["data.gov.error_msg"] = sentenceForShopper(reason);
-    // Without a word from the ministry, a wait or a person's decision leaves its last one.
-    const keepsWord = !outcome.gov_status && (outcome.status === "pending" || outcome.hand);
-    if (!keepsWord) $set["data.gov.gov_status"] = outcome.gov_status ?? "";
-    $set.updated_timestamp = now;
-    $set["fantail.run_id"] = desk.run.id;
-    if (outcome.receipt && outcome.status === "approved") $set["fantail.receipt"] = outcome.receipt;
-    else if (record.fantail?.run_id) $unset["fantail.receipt"] = 1;
-    $unset["fantail.prize"] = 1;
-    if (!keepsStatus || before.reason !== reason || outcome.hand) {
-      const replaced = { ...before, updated_timestamp: record.updated_timestamp };
-      const entry: HistoryEntry = {
-        at: now,
-        run_id: desk.run.id,
-        status: outcome.status,
-        reason,
-        ...outcome.hand,
-        replaced,
-      };
-      update.$push = { "fantail.history": entry };
-    }
-  }
-  return { updateOne: { filter: { ...asRead(desk.queue.kind, record), ...guard }, update, hint: "_id_" } };
-}
-
-function nextPlace(desk: Desk, outcome: Outcome, now: Date): Place {
-  const { failures = 0, doubts = 0, through } = placeOf(desk, outcome.record) ?? {};
-  return {
-    due_at: outcome.due_at ?? now,
-    ...(outcome.reason && { reason: outcome.reason }),
-    run_id: desk.run.id,
-    values: digestOfValues(desk.queue.kind, outcome.record),
-    failures,
-    doubts,
-    ...(through && { through }),
-    ...outcome.place,
-  };
 }

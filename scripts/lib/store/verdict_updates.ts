@@ -1,0 +1,113 @@
+// Turns outcomes into updates. MongoDB plans each guarded update anew, which costs as much as the write, so records
+// with the same verdict share one.
+import type { Document } from "mongodb";
+import { sentenceForShopper } from "../einvoice/reasons.ts";
+import { type Desk, placeOf } from "./desk.ts";
+import { GOV_FIELDS, ofEach, type Place, QUEUE_NAMES } from "./record.ts";
+import type { Outcome } from "./verdicts.ts";
+
+/** These keep an update well under MongoDB's 16 MB. */
+const LARGEST_GROUP = 1000;
+const MOST_RECEIPT_CHARACTERS = 1_000_000;
+
+export type Group = [Outcome, ...Outcome[]];
+
+/** What the records of a group have in common. All else that is written comes from the record itself. */
+interface Change extends Pick<Outcome, "status" | "reason" | "gov_status" | "quiet" | "hand"> {
+  staysInQueue: boolean;
+  keepsReceipt: boolean;
+  entersHistory: boolean;
+}
+
+function changeOf(desk: Desk, { record, status, reason, gov_status, quiet, hand, receipt }: Outcome): Change {
+  const before = record.data.gov ?? {};
+  return {
+    status,
+    reason,
+    gov_status,
+    quiet,
+    hand,
+    staysInQueue: status === desk.queue.takes && !hand,
+    keepsReceipt: status === "approved" && !quiet && !!receipt,
+    entersHistory: desk.words.meaningOf(before.status) !== status || before.reason !== (reason ?? "") || !!hand,
+  };
+}
+
+export function groupAlike(desk: Desk, outcomes: Outcome[]): Group[] {
+  const groups: Group[] = [];
+  const open = new Map<string, { group: Group; characters: number }>();
+  for (const outcome of outcomes) {
+    const key = JSON.stringify(changeOf(desk, outcome));
+    const characters = JSON.stringify(outcome.receipt ?? "").length;
+    const last = open.get(key);
+    if (last && last.group.length < LARGEST_GROUP && last.characters + characters <= MOST_RECEIPT_CHARACTERS) {
+      last.group.push(outcome);
+      last.characters += characters;
+    } else {
+      const group: Group = [outcome];
+      groups.push(group);
+      open.set(key, { group, characters });
+    }
+  }
+  return groups;
+}
+
+/**
+ * The pipeline that writes a group's verdict. Values go in as `$literal`, so that "$..." in a seller's name stays text.
+ * `$mergeObjects` refuses a field that is no object, where a dotted `$set` would overwrite it.
+ */
+export function updateFor(desk: Desk, group: Group, now: Date): Document[] {
+  const change = changeOf(desk, group[0]);
+  const records = group.map(({ record }) => record);
+  const each = (pick: (outcome: Outcome) => unknown): Document => ofEach(records, group.map(pick));
+  const dropped = ["lease", ...(change.staysInQueue ? [] : QUEUE_NAMES), ...(change.quiet ? [] : ["receipt", "prize"])];
+  const own = {
+    ...(change.staysInQueue && { [desk.queue.name]: each((outcome) => nextPlace(desk, outcome, now)) }),
+    ...(!change.quiet && { run_id: { $literal: desk.run.id } }),
+    ...(change.keepsReceipt && { receipt: each(({ receipt }) => receipt) }),
+    ...(!change.quiet && change.entersHistory && { history: longerHistory(desk, change, now) }),
+  };
+  const shown = { data: merged("$data", { gov: merged("$data.gov", { $literal: govOf(desk, change) }) }) };
+  return [
+    { $unset: dropped.map((field) => `fantail.${field}`) },
+    { $set: { ...(!change.quiet && { ...shown, updated_timestamp: now }), fantail: merged("$fantail", own) } },
+  ];
+}
+
+function merged(...objects: unknown[]): Document {
+  return { $mergeObjects: objects };
+}
+
+function govOf(desk: Desk, { status, reason, gov_status, hand }: Change): Document {
+  // Without a word from the ministry, a wait or a person's decision leaves its last one.
+  const keepsWord = !gov_status && (status === "pending" || hand);
+  return {
+    status: desk.words.wordFor(status),
+    reason: reason ?? "",
+    error_msg: sentenceForShopper(reason ?? ""),
+    ...(!keepsWord && { gov_status: gov_status ?? "" }),
+  };
+}
+
+function longerHistory(desk: Desk, { status, reason, hand }: Change, now: Date): Document {
+  const verdict = { at: now, run_id: desk.run.id, status, reason: reason ?? "", ...hand };
+  const replaced = {
+    ...Object.fromEntries(GOV_FIELDS.map((field) => [field, `$data.gov.${field}`])),
+    updated_timestamp: "$updated_timestamp",
+  };
+  return { $concatArrays: [{ $ifNull: ["$fantail.history", []] }, [merged({ $literal: verdict }, { replaced })]] };
+}
+
+function nextPlace(desk: Desk, outcome: Outcome, now: Date): Place {
+  const { failures = 0, doubts = 0, through } = placeOf(desk, outcome.record) ?? {};
+  return {
+    due_at: outcome.due_at ?? now,
+    ...(outcome.reason && { reason: outcome.reason }),
+    run_id: desk.run.id,
+    values: outcome.record.digest,
+    failures,
+    doubts,
+    ...(through && { through }),
+    ...outcome.place,
+  };
+}
