@@ -4,16 +4,21 @@ import { exec } from "node:child_process";
 import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { onWindmill, run } from "../support/engine.ts";
+import { scratchSeoul } from "../sensors/support.ts";
+import { onWindmill, run, start } from "../support/engine.ts";
 import { call } from "../support/engine-windmill.ts";
-import { isLong, LIMIT_MS, seed } from "./seed.ts";
+import { until } from "../support/scene.ts";
+import { Dice, isLong, LIMIT_MS, seed } from "./seed.ts";
 import { ALL, FLOWS, startTrial } from "./trial.ts";
 
 const COMMANDS = [process.env.FANTAIL_TEST_KILL_WORKER, process.env.FANTAIL_TEST_RESTART_SERVER];
+const canBreak = onWindmill && COMMANDS.every(Boolean);
 const RECORDS = isLong ? 10_000 : 1000;
 const FLOW_SECONDS = 40;
+/** Outlasts both faults, and the minute after which Windmill restarts a dead worker's job. */
+const WAIT_SECONDS = 180;
 
-test.skipIf(!onWindmill || !COMMANDS.every(Boolean))(
+test.skipIf(!canBreak)(
   `nothing is lost when a worker is killed and the server restarts in the middle of a flow (seed ${seed})`,
   { timeout: Math.max(LIMIT_MS, 400_000) },
   async () => {
@@ -49,5 +54,42 @@ test.skipIf(!onWindmill || !COMMANDS.every(Boolean))(
     }
     expect(trial.outputs.join(), "a sign that the killed worker had a job").toMatch(/restarted|zombie/i);
     await trial.expectNothingLost();
+  },
+);
+
+test.skipIf(!canBreak)(
+  `sensors keep their first deadline when a worker is killed and the server restarts (seed ${seed})`,
+  { timeout: 400_000 },
+  async () => {
+    const { seoul, resources } = await scratchSeoul();
+    const args = { poke_interval: 2, timeout: WAIT_SECONDS };
+    // Slow pokes, so that whichever worker dies is in the middle of one.
+    seoul.delayMs = 3000;
+    const days = ["2024-06-01", "2024-06-02", "2024-06-03", "2024-06-04"];
+    const service = "tbCycleRentUseDayInfo";
+    const sensors = [];
+    for (const date of days) {
+      for (const soft_fail of [true, false]) {
+        sensors.push(await start("wait_for_seoul_data", { ...args, service, date, soft_fail }, resources));
+      }
+    }
+    for (const command of new Dice("waits").shuffled(COMMANDS)) {
+      const calls = seoul.calls.length + sensors.length;
+      await until(() => seoul.calls.length >= calls);
+      await promisify(exec)(command);
+    }
+    seoul.delayMs = 0;
+    seoul.publish({ service, date: days[0], count: 9 });
+    const ended = await Promise.all(sensors.map(({ done }) => done));
+
+    const outcomes = ended.map(({ error, result }) => error?.name ?? result.status);
+    expect(outcomes).toEqual(["ready", "ready", ...days.slice(1).flatMap(() => ["skipped", "SensorTimeout"])]);
+    expect(ended.map(({ logs }) => logs).join(), "a sign that the killed worker had a job").toMatch(
+      /restarted|zombie/i,
+    );
+    for (const { result } of ended.filter(({ skipped }) => skipped)) {
+      expect(result.waited).toBeGreaterThanOrEqual(WAIT_SECONDS);
+      expect(result.waited).toBeLessThan(WAIT_SECONDS + 10);
+    }
   },
 );

@@ -119,7 +119,9 @@ async function deployOwnItems(folder: string) {
 }
 
 async function ending(id: string): Promise<Ended> {
-  while (!(await call("GET", `jobs_u/completed/get_result_maybe/${id}`)).completed) await setTimeout(POLL_MS);
+  // The fault suite restarts the server in the middle of a run.
+  const poll = () => call("GET", `jobs_u/completed/get_result_maybe/${id}`);
+  while (!(await vi.waitFor(poll, { timeout: 60_000, interval: 500 })).completed) await setTimeout(POLL_MS);
   const job = await call("GET", `jobs_u/completed/get/${id}?no_logs=true`);
   const result = await call("GET", `jobs_u/completed/get_result/${id}`);
   const error = job.success ? undefined : errorIn(result);
