@@ -121,3 +121,17 @@ test("months are cut at their ends, and reach six back at most", () => {
     "2023-09-01",
   ]);
 });
+
+test.each([{ code: 950 }, "gateway"])(
+  "stuck invoices (%o) keep no others from being stored whole",
+  async (mischief) => {
+    const { campaign, ministry, attempt, records } = await scene();
+    const stuck = times(3, () => campaign.unissued({ day: daysAgo(100) }));
+    campaign.carrier("", BOUND, [...stuck, ...times(5, () => campaign.unissued())]);
+    ministry.misbehave = ({ invNum }) => (stuck.some(({ number }) => number === invNum) ? mischief : undefined);
+    expect((await attempt("sync_carrier_invoices")).ok).toBe(mischief !== "gateway");
+    expect(await synced(records)).toHaveLength(8);
+    expect((await attempt("sync_carrier_invoices")).result.summary).toContain("1 without a clear answer");
+    expect((await synced(records)).map(({ data }) => data.items?.length ?? 0)).toEqual([0, 0, 0, 1, 1, 1, 1, 1]);
+  },
+);

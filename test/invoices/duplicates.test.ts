@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import { Binary } from "mongodb";
 import { expect, test } from "vitest";
 import { daysAgo } from "../../cli/demo/campaign.ts";
 import { readNumber } from "../../scripts/lib/einvoice/typed_invoice.ts";
@@ -109,4 +110,19 @@ test("a status word that fantail does not know stops the run until it is mapped"
   await run("verify_invoices");
   expect((await read(copy)).data.gov.reason).toBe("duplicate");
   expect((await read(other)).data.gov.status).toBe("通過");
+});
+
+test("only the number is compared loosely: status words, tags and ids that look alike stay apart", async () => {
+  const { campaign, run, read, verdict } = await scene({ store: { status_approved: "1", status_rejected: "-1" } });
+  const [plain, keyed, binary, foreign] = times(4, () => campaign.issued());
+  const approved = { gov: { status: "1" } };
+  campaign.submit("", plain, approved);
+  campaign.submit("", keyed, approved)._id = "AB-1";
+  campaign.submit("", binary, { ...approved, invNum: new Binary(Buffer.from(binary.number)) });
+  const otherTag = Object.assign(campaign.submit("", foreign), { tag: "invoicePaper" });
+  const copies = [plain, keyed, binary, foreign].map((invoice) => campaign.submit("", invoice));
+  copies[1]._id = "ab1";
+  await run("verify_invoices");
+  expect(await Promise.all(copies.map(verdict))).toEqual([...times(3, () => "-1 duplicate"), "1"]);
+  expect(await read(otherTag)).toEqual(otherTag);
 });

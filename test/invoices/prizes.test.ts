@@ -77,3 +77,36 @@ test("a kill halfway and a rerun mark every invoice, with one call each", async 
   ]);
   expect([winners.length, ministry.calls.length]).toEqual([36, 2]);
 });
+
+test("a person's approval wins no prize that the ministry's answer rules out, and an invoice counts once", async () => {
+  const { campaign, ministry, run, read, records } = await scene();
+  ministry.api.addDraw(DRAW);
+  const winner = (letters, more) => campaign.issued({ number: `${letters}87654321`, day: DAY, ...more });
+  const items = [{ description: "贈品", quantity: "1", unitPrice: "0", amount: "0" }];
+  const reversed = campaign.submit("", winner("AA", { items }));
+  const unusual = campaign.submit("", winner("AB", { items, status: "退回" }));
+  const business = campaign.submit("", winner("AC", { businessBuyer: true }));
+  const olderBusiness = campaign.submit("", winner("AD", { businessBuyer: true }), APPROVED);
+  const corrected = campaign.submit("", winner("AE", { items }));
+  const twice = winner("AF");
+  const repeats = times(2, () => campaign.submit("", twice, APPROVED));
+  await run("verify_invoices");
+  const ids = [reversed, unusual, business, corrected].map(({ _id }) => String(_id));
+  await run("review_records", { action: "reject", ids });
+  await records.updateOne({ _id: corrected._id }, { $set: { "data.invNum": winner("AG").number } });
+  await run("review_records", { action: "approve", ids });
+  await run("recheck_approved");
+  const result = await run("check_prizes", { term: DRAW.term });
+
+  const stored = await Promise.all([reversed, unusual, business, olderBusiness, corrected, ...repeats].map(read));
+  expect(stored.map(({ fantail }) => fantail.prize.amount)).toEqual([0, 0, 0, 0, 1e7, 1e7, 1e7]);
+  expect(stored.map(({ fantail }) => fantail.receipt?.total).slice(0, 5)).toEqual([
+    "0",
+    "0",
+    undefined,
+    undefined,
+    undefined,
+  ]);
+  expect(result).toMatchObject({ invoices: 6, total_amount: 2e7, repeated: { count: 1 } });
+  expect(result.summary).toContain("1 more approval of the same winning invoices must not be paid");
+});

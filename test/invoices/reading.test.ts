@@ -46,6 +46,7 @@ describe("dates", () => {
         "2023-07-05 23:59:59",
         "2023/7/5 下午 11:30",
         "2023-07-05T23:30",
+        "20230705T233000",
       ],
       ...["2023-07-04T16:00:00.000Z", "2023-07-05T00:00:00Z", "2023-07-05T23:59:00+08:00", "2023-07-05 23:59:00 +0800"],
       ...[
@@ -150,13 +151,15 @@ test.each(["AB1234567", "AB123456789", "ABC12345678", "1234567890", 12345678, ""
 
 test("random numbers get their leading zeros back", () => {
   expect([123, "123", "０１２３", " 01 23", "123.0", "'0123"].flatMap(readRandom)).toEqual(Array(6).fill("0123"));
+  expect(["12-34", "1,234", "1－2－3－4"].flatMap(readRandom)).toEqual(Array(3).fill("1234"));
   expect(readRandom(0)).toEqual(["0000"]);
-  expect(["12345", "", -123, 1.5, null, "abc"].flatMap(readRandom)).toEqual([]);
+  expect(["12345", "", -123, 1.5, "1-2", "1,5", "-1234", null, "abc"].flatMap(readRandom)).toEqual([]);
 });
 
 test("mobile barcodes", () => {
   const typed = ["/ABC+123", "/abc+123", "ABC+123", " ／ＡＢＣ＋１２３ ", "/ABC 123", "%2FABC%2B123", "/ABC +123"];
   expect(typed.flatMap(readBarcode)).toEqual(typed.map(() => "/ABC+123"));
+  expect(["/ABC123 ", "/ABC+123 "].flatMap(readBarcode)).toEqual(["/ABC123+", "/ABC+123"]);
   expect(["/ABC123", "/ABC+1234", "/ABC_123", "", null].flatMap(readBarcode)).toEqual([]);
 });
 

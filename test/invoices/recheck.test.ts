@@ -55,7 +55,32 @@ test("an outage withdraws nothing, and a kill halfway loses nothing", async () =
   await until(() => ministry.calls.length >= 40);
   await doomed.kill();
   ministry.misbehave = () => undefined;
+  expect(await run("recheck_approved")).toMatchObject({
+    more: true,
+    summary: expect.stringMatching(/holds \d+ invoices/),
+  });
   await passTime(2 * MINUTE);
+  expect((await run("recheck_approved")).more).toBe(false);
+  await expectVerdicts();
+});
+
+test("a void withdraws an approval whose day is off, and no other reply about another day does", async () => {
+  const { campaign, run, expectVerdicts } = await scene();
+  const month = daysAgo(60).slice(0, 8);
+  for (const [expected, status] of [
+    ["rejected voided", "作廢已確認"],
+    ["approved", "已確認"],
+  ]) {
+    campaign.submit(expected, campaign.issued({ day: `${month}10`, status }), { ...APPROVED, invDate: `${month}11` });
+  }
   await run("recheck_approved");
   await expectVerdicts();
+});
+
+test("repeating while there is more ends, although more than one run's invoices get no clear answer", async () => {
+  const { campaign, run, callsAbout } = await scene();
+  const made = times(3, () => campaign.submit("", campaign.issued({ status: "退回" }), APPROVED));
+  const repeat = async () => (await run("recheck_approved", { limit: 2, skip_rechecked_within: 3600 })).more;
+  expect([await repeat(), await repeat()]).toEqual([true, false]);
+  expect(made.filter((record) => callsAbout(record).length === 0)).toEqual([]);
 });

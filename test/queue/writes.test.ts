@@ -2,8 +2,9 @@
 import { BSON, BSONRegExp, Decimal128, Double, Long } from "mongodb";
 import { expect, test } from "vitest";
 import { daysAgo } from "../../cli/demo/campaign.ts";
+import { sentenceForShopper } from "../../scripts/lib/einvoice/reasons.ts";
 import { termOf } from "../../scripts/lib/einvoice/term.ts";
-import { scene, times } from "../support/scene.ts";
+import { scene, times, until } from "../support/scene.ts";
 
 const fields = (...pairs) => ({ $arrayToObject: [pairs] });
 
@@ -90,4 +91,49 @@ test("a decision does not overwrite a gov that is no object", async () => {
   const { error } = await attempt("review_records", { action: "reject", ids: [String(odd._id), String(plain._id)] });
   expect(error.message).toContain(String(odd._id));
   expect([await read(odd), await verdict(plain)]).toEqual([odd, "rejected rejected_by_hand"]);
+});
+
+test("a record that the collection's validator already refuses stops no other, in any flow, and is named", async () => {
+  const { campaign, ministry, db, records, save, attempt } = await scene();
+  const day = daysAgo(200);
+  const term = termOf(day);
+  ministry.api.addDraw({ term, special: "87654321", grand: "76543210", first: ["55551777", "44444010", "33333333"] });
+  const pending = times(12, (n) => campaign.submit("", campaign.issued({ day }), n === 0 ? { email: null } : {}));
+  const approved = campaign.submit("", campaign.issued({ day }), { email: null, gov: { status: "審核通過" } });
+  await save();
+  await db.command({ collMod: "Data", validator: { "data.email": { $type: "string" } } });
+  const ids = pending.map(({ _id }) => String(_id));
+  for (const [flow, args, refused, done] of [
+    ["verify_invoices", {}, pending[0], { "fantail.receipt": { $exists: true } }],
+    ["check_prizes", { term }, approved, { "fantail.prize.term": term }],
+    ["review_records", { action: "reject", ids }, pending[0], { "data.gov.reason": "rejected_by_hand" }],
+  ]) {
+    expect((await attempt(flow, args)).error).toEqual({
+      name: "SetupError",
+      message: expect.stringContaining(`(${refused._id})`),
+    });
+    expect(await records.countDocuments(done)).toBe(11);
+  }
+});
+
+test("a correction to a number's fraction during the call wins", async () => {
+  const { campaign, ministry, start, records, verdict } = await scene({ store: { invoice_date_from: undefined } });
+  const record = campaign.submit("", campaign.issued({ day: "2026-11-11" }), { invDate: 115.1112 });
+  ministry.misbehave = () => ({ delayMs: 1500 });
+  const { done } = await start("verify_invoices");
+  await until(() => ministry.calls.length === 1);
+  await records.updateOne({ _id: record._id }, { $set: { "data.invDate": 115.1111 } });
+  await done;
+  expect(await verdict(record)).toBe("pending");
+});
+
+test("a corrected record that is now too young no longer shows its old reason", async () => {
+  const { campaign, run, read } = await scene();
+  const gov = { status: "審查中", reason: "malformed", error_msg: "資料格式不正確" };
+  const record = campaign.submit("", campaign.issued({ day: daysAgo(0) }), { gov });
+  await run("verify_invoices");
+  expect((await read(record)).data.gov).toMatchObject({
+    reason: "too_young",
+    error_msg: sentenceForShopper("too_young"),
+  });
 });

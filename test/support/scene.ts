@@ -13,6 +13,7 @@ export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
+const WAITS = ["check.due_at", "recheck.due_at", "sync.due_at", "lease.until"].map((field) => `fantail.${field}`);
 const STATUS_OF_WORD = Object.fromEntries(Object.entries(DEFAULT_STATUS_WORDS).map(([status, word]) => [word, status]));
 
 export function verdictOf(record) {
@@ -97,8 +98,8 @@ export async function scene({ store = {}, account = {} } = {}) {
     },
 
     /** MongoDB's clock cannot be set, so waits and leases are moved back instead. */
-    async passTime(ms) {
-      for (const field of ["check.due_at", "recheck.due_at", "sync.due_at", "lease.until"].map((f) => `fantail.${f}`)) {
+    async passTime(ms, fields = WAITS) {
+      for (const field of fields) {
         await records.updateMany({ [field]: { $exists: true } }, [
           { $set: { [field]: { $subtract: [`$${field}`, ms] } } },
         ]);

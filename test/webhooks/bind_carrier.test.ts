@@ -4,7 +4,7 @@ import { SECRET_KEY } from "../../cli/demo/campaign.ts";
 import { codeCipher, readSealed } from "../../scripts/lib/einvoice/card_code.ts";
 import { onWindmill, run as runAlone } from "../support/engine.ts";
 import { call } from "../support/engine-windmill.ts";
-import { scene, times, until } from "../support/scene.ts";
+import { MINUTE, scene, times, until } from "../support/scene.ts";
 
 const CARRIER = { barcode: "/ABC+123", code: "Code&1 +x" };
 const FIELDS = {
@@ -41,7 +41,7 @@ test("it runs from the form too", async () => {
 });
 
 test("a repeat makes one record, a wrong code blocks nobody, and a code that is changed back binds again", async () => {
-  const { ministry, post, run, records } = await scene();
+  const { ministry, post, run, records, passTime } = await scene();
   const carrier = ministry.api.addCarrier({ ...CARRIER });
   const bind = async (fields = {}) => (await post("bind_carrier", { ...FIELDS, ...fields })).body;
   expect(await bind({ verification_code: "code&1 +X" })).toMatchObject({
@@ -58,8 +58,15 @@ test("a repeat makes one record, a wrong code blocks nobody, and a code that is 
   carrier.code = "changed";
   await run("sync_carrier_invoices");
   carrier.code = CARRIER.code;
+  const calls = ministry.calls.length;
+  expect([(await bind()).status, ministry.calls.length]).toEqual(["failed", calls]);
+  await passTime(MINUTE, ["updated_timestamp"]);
   const again = await bind();
-  expect([again.status, ids.has(again.id)]).toEqual(["bound", false]);
+  expect([again.status, ids.has(again.id)]).toEqual(["bound", true]);
+
+  await run("review_records", { action: "reject", ids: [again.id] });
+  await passTime(MINUTE, ["updated_timestamp"]);
+  expect(await bind()).toMatchObject({ id: again.id, reason: "rejected_by_hand" });
 });
 
 test("bad input stores nothing, and a reference stays the text that it is", async () => {

@@ -1,7 +1,7 @@
 import { ObjectId } from "mongodb";
 import { expect, test } from "vitest";
 import { daysAgo } from "../../cli/demo/campaign.ts";
-import { scene, times } from "../support/scene.ts";
+import { DAY, scene, times } from "../support/scene.ts";
 
 const SHOPPER = { name: "Shopper 1", email: "shopper1@example.com", phone: "0900000000" };
 const typed = ({ number, day, random }) => ({ inv_num: number, inv_date: day, random_number: random, ...SHOPPER });
@@ -169,4 +169,15 @@ test("a submission that would wait long for its turn is kept, and books nothing"
     body: { status: "pending" },
   });
   expect([await booked(), ministry.calls.length]).toEqual([before, 1]);
+});
+
+test("an invoice that was rejected as not issued is asked about again if it is sent again a day later", async () => {
+  const { campaign, ministry, post, passTime } = await scene();
+  const invoice = campaign.unissued();
+  const submit = async () => (await post("submit_invoice", typed(invoice))).body;
+  const first = await submit();
+  ministry.api.addInvoice(invoice);
+  expect([first.reason, await submit(), ministry.calls.length]).toEqual(["not_issued", first, 1]);
+  await passTime(DAY, ["updated_timestamp"]);
+  expect(await submit()).toMatchObject({ id: first.id, status: "approved" });
 });

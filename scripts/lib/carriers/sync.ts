@@ -3,10 +3,8 @@ import * as z from "zod";
 import { addDays, dayIn } from "../calendar.ts";
 import { type Carrier, isWrongCode, type Ministry } from "../einvoice/client.ts";
 import { Failure } from "../einvoice/failures.ts";
-import type { Reason } from "../einvoice/reasons.ts";
-import type { CarrierHeader } from "../einvoice/replies.ts";
 import type { Checker, Decision } from "../queue/checker.ts";
-import { refundCalls, spendCalls } from "../store/call_budget.ts";
+import { callsSpent, refundCalls, spendCalls } from "../store/call_budget.ts";
 import { type Desk, placeOf, type Queue } from "../store/desk.ts";
 import type { StoredRecord } from "../store/record.ts";
 import { WRONG_CODE } from "./check.ts";
@@ -55,10 +53,8 @@ export function monthsToRead(from: string | undefined, today: string): { from: s
 
 class CarrierSync {
   private readonly stored: CarrierInvoices;
+  private readonly lackingItems = new Map<string, Listing>();
   private added = 0;
-  private failuresInARow = 0;
-  /** The earliest invoice that still lacks its items. The next sync starts no later. */
-  private gap: { day: string; reason: Reason } | undefined;
 
   constructor(
     private readonly desk: Desk,
@@ -76,32 +72,44 @@ class CarrierSync {
       const failure = await this.readMonth(month);
       if (failure) return isWrongCode(failure) ? WRONG_CODE : failure;
     }
-    const through = this.gap?.day ?? today;
-    return { status: "bound", reason: this.gap?.reason, place: { through }, totals: { new_invoices: this.added } };
+    const { failure, isOutage } = await this.readItems();
+    if (failure && isWrongCode(failure)) return WRONG_CODE;
+    if (failure && isOutage) return failure;
+    // The next sync starts no later than the earliest invoice that still lacks its items.
+    const [through] = [today, ...[...this.lackingItems.values()].map(({ day }) => day)].sort();
+    return { status: "bound", reason: failure?.reason, place: { through }, totals: { new_invoices: this.added } };
   }
 
   private async readMonth(month: { from: string; to: string }): Promise<Failure | undefined> {
     for (let page = 1; page <= MOST_PAGES; page++) {
       const list = await this.ministry.carrierInvoices(this.carrier, { ...month, page });
       if (list instanceof Failure) return list.code === NOTHING_THAT_TERM ? undefined : list;
-      const failure = await this.storePage(list.invoices);
-      if (failure || !list.more) return failure;
+      const { added, lackingItems } = await this.stored.saveHeaders(list.invoices);
+      this.added += added;
+      for (const listing of lackingItems) this.lackingItems.set(listing.key, listing);
+      if (!list.more) return undefined;
       if (list.invoices.length === 0) break;
     }
     return new Failure("unreadable_reply", "a list without a last page");
   }
 
-  private async storePage(headers: CarrierHeader[]): Promise<Failure | undefined> {
-    const { added, lackingItems } = await this.stored.saveHeaders(headers);
-    this.added += added;
-    for (const listing of lackingItems) {
+  /** Those asked about least go first, so that stuck invoices never keep others waiting. Gives the last failure. */
+  private async readItems(): Promise<{ failure?: Failure; isOutage?: boolean }> {
+    const calls = await callsSpent(this.desk.store, [...this.lackingItems.keys()]);
+    const spent = ({ key }: Listing): number => calls.get(key) ?? 0;
+    let [inARow, anyWorked] = [0, false];
+    let last: Failure | undefined;
+    for (const listing of [...this.lackingItems.values()].sort((a, b) => spent(a) - spent(b))) {
       const failure = await this.storeItems(listing);
-      this.failuresInARow = failure && failure.reason !== "not_found" ? this.failuresInARow + 1 : 0;
-      if (!failure) continue;
-      if (isWrongCode(failure) || this.failuresInARow >= ITEM_FAILURES_IN_A_ROW) return failure;
-      if (!this.gap || listing.day < this.gap.day) this.gap = { day: listing.day, reason: failure.reason };
+      if (!failure) this.lackingItems.delete(listing.key);
+      last = failure ?? last;
+      inARow = failure && failure.reason !== "not_found" ? inARow + 1 : 0;
+      anyWorked ||= inARow === 0;
+      if (failure && (isWrongCode(failure) || inARow >= ITEM_FAILURES_IN_A_ROW)) {
+        return { failure, isOutage: !anyWorked && failure.reason !== "too_many_queries" };
+      }
     }
-    return undefined;
+    return { failure: last };
   }
 
   private async storeItems(listing: Listing): Promise<Failure | undefined> {

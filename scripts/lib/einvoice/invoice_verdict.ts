@@ -1,9 +1,10 @@
 // The table of verdicts for invoices, as pure functions of the record, the reply and the time.
-import { addDays, compactDay, DAY_MS, dayIn, startOfDay } from "../calendar.ts";
+import { addDays, compactDay, DAY_MS, dayIn, readIsoDay, startOfDay } from "../calendar.ts";
 import type { StoreSettings } from "../resources/invoice_store.ts";
 import { Failure } from "./failures.ts";
 import { receiptOf } from "./receipt.ts";
 import type { InvoiceReply } from "./replies.ts";
+import { invoiceKey, termOf } from "./term.ts";
 import type { Invoice } from "./typed_invoice.ts";
 import type { Verdict } from "./verdict.ts";
 
@@ -37,10 +38,21 @@ export function verdictOfReply(invoice: Invoice, reply: InvoiceReply, graceDays:
     return { status: "pending", reason: "not_issued", gov_status, due_at: new Date(now.getTime() + DAY_MS) };
   }
   const header = verdictOfHeader(invoice, reply);
-  if (header instanceof Failure || header.status !== "approved") return header;
+  if (header instanceof Failure || header.reason === "other_number") return header;
+  // Whatever the verdict, a person may approve the record later.
+  if (reply.details?.length) {
+    return { ...header, receipt: { invoice: invoiceKey(invoice), ...receiptOf(reply, reply.details) } };
+  }
+  if (header.status !== "approved") return header;
   if (reply.details === undefined) return { status: "rejected", reason: "wrong_random_number", gov_status };
-  if (!reply.details?.length) return { status: "needs_review", reason: "empty_details", gov_status };
-  return { ...header, receipt: receiptOf(reply, reply.details) };
+  return { status: "needs_review", reason: "empty_details", gov_status };
+}
+
+/** An approval is of a term and number, so a void withdraws it even if a person let a wrong day pass. */
+export function verdictOfRecheck(invoice: Omit<Invoice, "random">, reply: InvoiceReply): Verdict | Failure {
+  const day = readIsoDay(reply.invDate?.replace(/\D/g, "") ?? "");
+  const isVoidInTerm = day && termOf(day) === termOf(invoice.day) && VOIDED.test(statusWord(reply));
+  return verdictOfHeader(isVoidInTerm ? { ...invoice, day } : invoice, reply);
 }
 
 /** What a reply's header says of an invoice, leaving its random number aside. */

@@ -12,6 +12,9 @@ export interface Receipt {
   items: ReceiptItem[];
 }
 
+/** A receipt as a record keeps it, with the term and number that it is of. */
+export type KeptReceipt = Receipt & { invoice: string };
+
 export interface ReceiptItem {
   description: string;
   quantity: string;

@@ -8,7 +8,7 @@ const SHORT_YEARS = { from: 2010, to: 2060 };
 const MONTH_NAMES = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const CHINESE_DIGITS = "〇一二三四五六七八九";
 const ZONED_TIME = /\d:\d\d(:\d\d(\.\d+)?)?\s*(z|(gmt|utc)?[+-]\d\d:?\d\d|gmt|utc)\s*(\(.*\))?$/i;
-const TIME_OF_DAY = /(t|\s|上午|下午)\s*\d{1,2}:\d\d(:\d\d(\.\d+)?)?\s*([ap]m)?/;
+const TIME_OF_DAY = /(t|\s|上午|下午)\s*\d{1,2}:\d\d(:\d\d(\.\d+)?)?\s*([ap]m)?|(?<=^\d{8})t\d{4}(\d\d)?$/;
 const WEEKDAY = /\(.{1,4}\)|(星期|週|周)[一二三四五六日天]|\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*/g;
 
 /** The Taipei days that a stored invoice date can mean. */

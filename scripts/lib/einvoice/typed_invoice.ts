@@ -41,7 +41,8 @@ export function readRandom(value: unknown): Readings {
       .replace(/^(\d+)\.0+$/, "$1")
       .toUpperCase();
     if (/^\d{1,4}$/.test(bare)) return [bare.padStart(4, "0")];
-    if (/^[0-9A-Z]{4}$/.test(bare)) return [bare];
+    const joined = bare.replace(/(?<=\w)[-,](?=\w)/g, "");
+    if (/^[0-9A-Z]{4}$/.test(joined)) return [joined];
     return /^[^\dA-Z-]*\d{4}[^\dA-Z]*$/.test(bare) ? [UNCLEAR] : [];
   });
 }

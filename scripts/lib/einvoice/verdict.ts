@@ -1,6 +1,6 @@
 import type { DEFAULT_STATUS_WORDS } from "../resources/invoice_store.ts";
 import type { Reason } from "./reasons.ts";
-import type { Receipt } from "./receipt.ts";
+import type { KeptReceipt } from "./receipt.ts";
 
 export type Status = keyof typeof DEFAULT_STATUS_WORDS;
 
@@ -11,5 +11,5 @@ export interface Verdict {
   gov_status?: string;
   /** When a record that stays in its queue is next due. */
   due_at?: Date;
-  receipt?: Receipt;
+  receipt?: KeptReceipt;
 }

@@ -124,7 +124,7 @@ async function claimInvoices(desk: Desk, winners: Winner[], insist: boolean): Pr
   const free = insist ? {} : { $or: [unleased(desk), { "fantail.lease.owner": desk.owner }] };
   const busy = new Set<Winner>();
   for (const winner of winners.filter(isBorrowed)) {
-    const [record] = await lease(desk, [winner.record._id], { ...asRead([winner.record]), ...free });
+    const [record] = (await lease(desk, [winner.record._id], { ...asRead([winner.record]), ...free })).records;
     // As it is now: another job may have written a wait to it since it was found.
     if (record && isLeasedTo(desk, record)) winner.outcome.record = record;
     else busy.add(winner);

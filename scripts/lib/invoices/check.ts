@@ -47,7 +47,8 @@ function planInvoice({ store }: Desk, record: StoredRecord, graceDays: number): 
   if (invoice === "malformed") return { status: "rejected", reason: "malformed" };
   if (invoice === "ambiguous") return { status: "needs_review", reason: "ambiguous" };
   const byDate = verdictOfDate(invoice.day, store.settings, store.now());
-  if (byDate) return { ...byDate, quiet: byDate.status === "pending" };
+  // A young record is left as it is, unless it still shows the reason of a verdict from before its correction.
+  if (byDate) return { ...byDate, quiet: byDate.status === "pending" && !record.data.gov?.reason };
 
   const values = valuesOf(invoice);
   const proof = record.fantail?.qr?.of === values ? record.fantail.qr : undefined;

@@ -1,9 +1,10 @@
-import type { ObjectId } from "mongodb";
+import { Binary, type Document, ObjectId } from "mongodb";
 import { invoiceKey } from "../einvoice/term.ts";
 import { readDate } from "../einvoice/typed_date.ts";
 import { readNumber, SYMBOL_DASHES } from "../einvoice/typed_invoice.ts";
 import { onlyReading, storedText, UNCLEAR } from "../einvoice/typed_text.ts";
 import type { Desk } from "../store/desk.ts";
+import { idText } from "../store/ids.ts";
 import { ANY_SPELLING } from "../store/indexes.ts";
 import { KINDS, STATUS_FIELD, type StoredRecord, WORKING_FIELDS } from "../store/record.ts";
 
@@ -16,24 +17,32 @@ export async function findCopies(
   if (numbers.length === 0) return new Map();
   const spellings = numbers.flatMap((number) => [
     number,
+    new Binary(Buffer.from(number)),
     ...SYMBOL_DASHES.map((dash) => number.slice(0, 2) + dash + number.slice(2)),
   ]);
   // $expr keeps the planner off the status index, which would read every approved record.
   const matters = {
-    $and: [
-      { $eq: ["$tag", KINDS.invoice.tag] },
-      { $not: { $in: [`$${STATUS_FIELD}`, { $literal: desk.words.anyOf("rejected").$in }] } },
-    ],
+    $and: [isExactly("tag", [KINDS.invoice.tag]), { $not: isExactly(STATUS_FIELD, desk.words.anyOf("rejected").$in) }],
   };
+  // An id that holds text would hide its look-alikes too.
+  const hidden = known.filter((id) => id instanceof ObjectId);
   const found = desk.store.records.find(
-    { "data.invNum": { $in: spellings }, $nor: [{ _id: { $in: known } }], $expr: matters },
+    { "data.invNum": { $in: spellings }, $nor: [{ _id: { $in: hidden } }], $expr: matters },
     { collation: ANY_SPELLING, projection: WORKING_FIELDS },
   );
+  const others = new Set(known.filter((id) => !(id instanceof ObjectId)).map(idText));
   const copies = new Map<string, StoredRecord[]>();
   for await (const record of found) {
+    if (others.has(idText(record._id))) continue;
     for (const number of numbersIn(record)) copies.set(number, [...(copies.get(number) ?? []), record]);
   }
   return copies;
+}
+
+/** The collation holds for the whole query, and takes "-1" for "1". It leaves hashes alone. */
+function isExactly(field: string, values: unknown[]): Document {
+  const hash = (value: unknown): Document => ({ $toHashedIndexKey: value });
+  return { $in: [hash(`$${field}`), values.map((value) => hash({ $literal: value }))] };
 }
 
 /** The collation passes over more punctuation than the reader does, and what it found is a copy all the same. */

@@ -2,10 +2,10 @@
 import { type Draw, noPrize, type Prize, prizeOf } from "../einvoice/prizes.ts";
 import { termOf } from "../einvoice/term.ts";
 import { readIdentity } from "../einvoice/typed_invoice.ts";
-import { MOST_LISTED } from "../queue/tally.ts";
+import { MOST_LISTED, refusedRecords } from "../queue/tally.ts";
 import { progress } from "../script/progress.ts";
 import { counted, type Report, report } from "../script/report.ts";
-import { inChunks } from "../store/bulk.ts";
+import { inChunks, updateGroups } from "../store/bulk.ts";
 import { type Desk, inQueue } from "../store/desk.ts";
 import { idText } from "../store/ids.ts";
 import { asRead, type StoredRecord, VALUES } from "../store/record.ts";
@@ -13,6 +13,11 @@ import { asRead, type StoredRecord, VALUES } from "../store/record.ts";
 interface Winner extends Omit<Prize, "term"> {
   id: string;
   number: string;
+}
+
+interface Mark {
+  record: StoredRecord;
+  prize: Prize;
 }
 
 export interface PrizeSummary {
@@ -25,6 +30,8 @@ export interface PrizeSummary {
   winners: Winner[];
   /** Approved records, of any term, whose number or date cannot be read. */
   unreadable: { count: number; ids: string[] };
+  /** Further approved records of a winning invoice, as older systems left them. They are marked, and not counted. */
+  repeated: { count: number; ids: string[] };
 }
 
 export async function markPrizes(desk: Desk, draw: Draw): Promise<PrizeSummary & Report> {
@@ -37,46 +44,61 @@ export async function markPrizes(desk: Desk, draw: Draw): Promise<PrizeSummary &
     tiers: draw.tiers.map(({ tier, amount }) => ({ tier, amount, count: 0 })),
     winners: [],
     unreadable: { count: 0, ids: [] },
+    repeated: { count: 0, ids: [] },
   };
   const projection = {
     ...VALUES,
     "fantail.prize": 1,
     "fantail.receipt.total": 1,
     "fantail.history.reason": 1,
+    "fantail.history.by": 1,
+    "fantail.recheck.reason": 1,
   };
   const [show, approved] = [progress("approved invoices read"), await records.countDocuments(inQueue(desk))];
+  const won = new Set<string>();
+  const refused: string[] = [];
   let read = 0;
   for await (const chunk of inChunks(records.find(inQueue(desk), { projection, batchSize: 2000 }), 2000)) {
-    const unmarked = new Map<Prize["tier"], { prize: Prize; records: StoredRecord[] }>();
+    const unmarked = new Map<Prize["tier"], Mark[]>();
     for (const record of chunk) {
-      const prize = judge(record, draw, summary);
+      const prize = judge(record, draw, summary, won);
       if (!prize || JSON.stringify(record.fantail?.prize) === JSON.stringify(prize)) continue;
-      const group = unmarked.get(prize.tier) ?? { prize, records: [] };
+      const group = unmarked.get(prize.tier) ?? [];
       unmarked.set(prize.tier, group);
-      group.records.push(record);
+      group.push({ record, prize });
     }
-    if (!desk.dryRun) for (const group of unmarked.values()) await mark(desk, group.records, group.prize);
+    if (!desk.dryRun) refused.push(...(await mark(desk, [...unmarked.values()])));
     summary.winners = summary.winners.sort((a, b) => b.amount - a.amount).slice(0, MOST_LISTED);
     read += chunk.length;
     show(read, approved);
   }
+  if (refused.length > 0) throw refusedRecords(refused);
   return reportOn(summary);
 }
 
-/** One write for records with the same prize. One that has just been corrected or rejected no longer matches. */
-async function mark(desk: Desk, records: StoredRecord[], prize: Prize): Promise<void> {
-  await desk.store.records.updateMany(asRead(records), { $set: { "fantail.prize": prize } }, { hint: "_id_" });
+/** One write for each prize, and gives the ids refused. A record that has just been corrected no longer matches. */
+async function mark(desk: Desk, groups: Mark[][]): Promise<string[]> {
+  const { refused } = await updateGroups(desk.store.records, groups, (group) => ({
+    filter: asRead(group.map(({ record }) => record)),
+    update: { $set: { "fantail.prize": group[0]?.prize } },
+  }));
+  return refused.map(({ record }) => idText(record._id));
 }
 
 /** The prize of an invoice of the drawn term, which is also added to the summary. */
-function judge(record: StoredRecord, draw: Draw, summary: PrizeSummary): Prize | undefined {
+function judge(record: StoredRecord, draw: Draw, summary: PrizeSummary, won: Set<string>): Prize | undefined {
   const invoice = readIdentity(record.data);
   if (!invoice && summary.unreadable.count++ < MOST_LISTED) summary.unreadable.ids.push(idText(record._id));
   if (!invoice || termOf(invoice.day) !== draw.term) return undefined;
   const prize = mayWin(record) ? prizeOf(invoice.number, draw) : noPrize(draw.term);
-  summary.invoices += 1;
   const tier = summary.tiers.find((each) => each.tier === prize.tier);
+  if (tier && won.has(invoice.number)) {
+    if (summary.repeated.count++ < MOST_LISTED) summary.repeated.ids.push(idText(record._id));
+    return prize;
+  }
+  summary.invoices += 1;
   if (tier) {
+    won.add(invoice.number);
     tier.count += 1;
     summary.total_amount += prize.amount;
     summary.winners.push({ id: idText(record._id), number: invoice.number, tier: prize.tier, amount: prize.amount });
@@ -84,22 +106,25 @@ function judge(record: StoredRecord, draw: Draw, summary: PrizeSummary): Prize |
   return prize;
 }
 
-/** Totals of zero or less take no prize, nor do business buyers, whom only a person can have approved. */
+/** Totals of zero or less take no prize, nor do business buyers, whom only a person or an older system can have approved. */
 function mayWin({ fantail }: StoredRecord): boolean {
-  if (fantail?.receipt) return !(Number(fantail.receipt.total ?? 1) <= 0);
-  return !fantail?.history?.some(({ reason }) => reason === "business_buyer");
+  const fromMinistry = [fantail?.history?.findLast(({ by }) => !by), fantail?.recheck];
+  const isBusiness = fromMinistry.some((verdict) => verdict?.reason === "business_buyer");
+  return !isBusiness && !(Number(fantail?.receipt?.total ?? 1) <= 0);
 }
 
 function reportOn(summary: PrizeSummary): PrizeSummary & Report {
-  const { term, invoices, total_amount, tiers, winners, unreadable } = summary;
+  const { term, invoices, total_amount, tiers, winners, unreadable, repeated } = summary;
   const won = tiers.reduce((sum, { count }) => sum + count, 0);
   const sentence =
     `${summary.dry_run ? "Dry run, nothing changed. " : ""}Term ${term}: ${won.toLocaleString("en-US")} of ` +
     `${counted(invoices, "approved invoice")} won NT$${total_amount.toLocaleString("en-US")} in all` +
-    `${unreadable.count > 0 ? `; ${counted(unreadable.count, "approved record")} could not be read` : ""}.`;
+    `${unreadable.count > 0 ? `; ${counted(unreadable.count, "approved record")} could not be read` : ""}` +
+    `${repeated.count > 0 ? `; ${counted(repeated.count, "more approval")} of the same winning invoices must not be paid` : ""}.`;
   return report(sentence, summary, [
     { title: "Prizes", rows: tiers, chart: "count" },
     { title: "Largest winners", rows: winners.slice(0, 20).map((winner) => ({ ...winner })) },
+    { title: "Approved more than once", rows: repeated.ids.slice(0, 20).map((id) => ({ id })) },
     { title: "Could not be read", rows: unreadable.ids.slice(0, 20).map((id) => ({ id })) },
   ]);
 }

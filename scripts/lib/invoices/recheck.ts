@@ -1,5 +1,5 @@
 import { Failure } from "../einvoice/failures.ts";
-import { verdictOfHeader } from "../einvoice/invoice_verdict.ts";
+import { verdictOfRecheck } from "../einvoice/invoice_verdict.ts";
 import { invoiceKey } from "../einvoice/term.ts";
 import { readDate } from "../einvoice/typed_date.ts";
 import { readIdentity } from "../einvoice/typed_invoice.ts";
@@ -26,7 +26,7 @@ export function recheckChecker(): Checker {
         invoiceKey: invoiceKey(invoice),
         async ask(ministry) {
           const reply = await ministry.invoiceHeader(invoice);
-          return reply instanceof Failure ? reply : verdictOfHeader(invoice, reply);
+          return reply instanceof Failure ? reply : verdictOfRecheck(invoice, reply);
         },
       };
     },

@@ -2,10 +2,10 @@
 import type { ObjectId } from "mongodb";
 import { counted } from "../script/report.ts";
 import { log } from "../script/secrets.ts";
-import { inChunks } from "../store/bulk.ts";
-import { type Desk, dueField, dueInQueue, inQueue, placeOf } from "../store/desk.ts";
+import { inChunks, updateGroups } from "../store/bulk.ts";
+import { type Desk, dueField, dueInQueue, freeToTake, inQueue, placeOf } from "../store/desk.ts";
 import { idText } from "../store/ids.ts";
-import { readRecords } from "../store/leases.ts";
+import { isLeased, readRecords } from "../store/leases.ts";
 import { DIGEST, type StoredRecord } from "../store/record.ts";
 import { type Outcome, writeVerdicts } from "../store/verdicts.ts";
 import type { Decision } from "./checker.ts";
@@ -38,28 +38,38 @@ export async function fetchDue(desk: Desk, options: FetchOptions): Promise<Plan 
   const due = store.records.find(
     { ...dueInQueue(desk), ...(options.doneAfter && { $nor: [done] }) },
     {
-      projection: options.takesDate ? { "data.invDate": 1 } : { _id: 1 },
+      projection: {
+        "fantail.lease.until": 1,
+        ...(options.takesDate && { "data.invDate": 1 }),
+        ...(options.doneAfter && { [dueField(queue)]: 1 }),
+      },
       sort: { [dueField(queue)]: 1 },
       allowDiskUse: true,
       batchSize: READ_AT_ONCE,
     },
   );
   const ids = new Set<string>();
-  let [bytes, too_young, more] = [0, 0, false];
+  let [bytes, too_young, held] = [0, 0, 0];
+  let firstLeft: StoredRecord | undefined;
   for await (const records of inChunks(due, READ_AT_ONCE)) {
     const { taken, waits } = await sift(desk, records, options);
     for (const record of taken) {
-      more = ids.size >= options.limit || bytes >= MOST_ID_BYTES;
-      if (more) break;
-      const id = idText(record._id);
-      ids.add(id);
-      bytes += JSON.stringify(id).length + 1;
+      if (isLeased(desk, record)) held += 1;
+      else if (ids.size >= options.limit || bytes >= MOST_ID_BYTES) firstLeft ??= record;
+      else {
+        const id = idText(record._id);
+        ids.add(id);
+        bytes += JSON.stringify(id).length + 1;
+      }
     }
     // Written down, a wait keeps the record out of every later search.
     await writeVerdicts(desk, waits, false);
     too_young += waits.length;
-    if (more) break;
+    if (firstLeft) break;
   }
+  // Records that were just asked about in vain come last, and must not keep "repeat while there is more" going for ever.
+  const triedAt = firstLeft?.fantail?.[queue.name]?.due_at;
+  const more = !!firstLeft && !(triedAt && options.doneAfter && triedAt > options.doneAfter);
 
   const batches = deal([...ids], options);
   const parallelism = Math.max(1, Math.min(options.parallelism, batches.length));
@@ -70,6 +80,7 @@ export async function fetchDue(desk: Desk, options: FetchOptions): Promise<Plan 
     dry_run: desk.dryRun,
     due: ids.size,
     too_young,
+    held,
     more,
     parallelism,
     concurrency: options.concurrency ?? Math.max(1, Math.floor(IN_FLIGHT_IN_ALL / parallelism)),
@@ -91,7 +102,7 @@ async function sift(
   }
   const waits: Outcome[] = [];
   if (!waitOf || others.length === 0) return { taken, waits };
-  for (const record of await readRecords(desk, others, dueInQueue(desk))) {
+  for (const record of await readRecords(desk, others, freeToTake(desk))) {
     const wait = waitOf(record);
     if (wait) waits.push({ ...wait, record });
     else taken.push(record);
@@ -113,7 +124,10 @@ export async function wakeCorrected(desk: Desk, only?: ObjectId): Promise<void> 
     .toArray();
   const corrected = waiting.filter((record) => !placeOf(desk, record)).map((record) => record._id);
   if (corrected.length === 0) return;
-  await desk.store.records.updateMany({ _id: { $in: corrected } }, { $unset: { [`fantail.${desk.queue.name}`]: 1 } });
+  await updateGroups(desk.store.records, [corrected], (ids) => ({
+    filter: { _id: { $in: ids } },
+    update: { $unset: { [`fantail.${desk.queue.name}`]: 1 } },
+  }));
 }
 
 /**

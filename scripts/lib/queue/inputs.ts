@@ -48,6 +48,8 @@ export const plan = z.object({
   dry_run: z.boolean(),
   due: z.number(),
   too_young: z.number(),
+  /** Due, and leased to another run. */
+  held: z.number(),
   more: z.boolean(),
   parallelism: z.number(),
   concurrency: z.number(),

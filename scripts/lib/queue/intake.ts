@@ -1,7 +1,7 @@
 // Turns a batch's ids into calls: leases records in small chunks just before they are needed, and counts the calls.
 import type { ObjectId } from "mongodb";
 import { refundCalls, spendCalls } from "../store/call_budget.ts";
-import { type Desk, dueInQueue } from "../store/desk.ts";
+import { type Desk, freeToTake } from "../store/desk.ts";
 import { idText } from "../store/ids.ts";
 import { isLeasedTo, lease, readRecords, release, renew } from "../store/leases.ts";
 import type { StoredRecord } from "../store/record.ts";
@@ -99,15 +99,17 @@ export class Intake {
   private async take(ids: ObjectId[]): Promise<StoredRecord[]> {
     const { desk } = this;
     if (!desk.dryRun) for (const id of ids) this.held.set(idText(id), id);
-    const read = await (desk.dryRun ? readRecords(desk, ids, dueInQueue(desk)) : lease(desk, ids, dueInQueue(desk)));
-    const found = new Map(read.map((record) => [idText(record._id), record]));
+    const { records, refused } = desk.dryRun
+      ? { records: await readRecords(desk, ids, freeToTake(desk)), refused: undefined }
+      : await lease(desk, ids, freeToTake(desk));
+    const found = new Map(records.map((record) => [idText(record._id), record]));
     return ids.flatMap((_id) => {
       const record = found.get(idText(_id)) ?? { _id, tag: "", data: {} };
       // A person can settle a record between its lease and this read.
       const isOurs = desk.dryRun || isLeasedTo(desk, record);
       if (isOurs && desk.words.meaningOf(record.data?.gov?.status) === desk.queue.takes) return [record];
       if (!isOurs) this.settled(record);
-      this.outlet.pass(resultInRun(desk, record));
+      this.outlet.pass(refused?.has(idText(_id)) ? { record, status: "refused" } : resultInRun(desk, record));
       return [];
     });
   }

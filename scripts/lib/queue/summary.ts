@@ -16,7 +16,7 @@ interface Waiting {
 export interface Summary extends Omit<BatchResult, "answered" | "doubt"> {
   run_id: string;
   dry_run: boolean;
-  /** More records were due than the run's limit. */
+  /** Some due records were left: past the run's limit, or to another run, which may have been killed. */
   more: boolean;
   by_status: Record<string, number>;
   by_reason: Record<string, number>;
@@ -40,7 +40,7 @@ export async function summarize(desk: Desk, plan: Plan, batches: BatchResult[]):
   const data: Summary = {
     run_id: plan.run.id,
     dry_run: plan.dry_run,
-    more: plan.more,
+    more: plan.more || plan.held > 0,
     by_status: sumBy(counts, "status"),
     by_reason: sumBy(counts, "reason"),
     counts,
@@ -75,7 +75,9 @@ export async function summarize(desk: Desk, plan: Plan, batches: BatchResult[]):
 function sentence(plan: Plan, data: Summary, done: number): string {
   const { name, kind, takes } = plan.queue;
   const start = plan.dry_run ? "Dry run, nothing changed. " : "";
-  if (done === 0) return `${start}No ${kind} was due.`;
+  const held =
+    plan.held > 0 ? ` Another run, perhaps a killed one, holds ${counted(plan.held, kind)} for up to a minute.` : "";
+  if (done === 0) return held ? start + held.trim() : `${start}No ${kind} was due.`;
   const amount = (count: number): string => count.toLocaleString("en-US");
   const unsure =
     takes === "pending"
@@ -87,7 +89,7 @@ function sentence(plan: Plan, data: Summary, done: number): string {
   });
   const totals = Object.entries(data.totals).map(([what, count]) => `${amount(count)} ${what.replaceAll("_", " ")}`);
   const list = [...statuses, ...totals].join(", ");
-  return `${start}${DID[name]} ${counted(done, kind)}: ${list}${plan.more ? "; more are due than one run takes" : ""}.`;
+  return `${start}${DID[name]} ${counted(done, kind)}: ${list}${plan.more ? "; more are due than one run takes" : ""}.${held}`;
 }
 
 function sumBy(counts: BatchResult["counts"], key: "status" | "reason"): Record<string, number> {

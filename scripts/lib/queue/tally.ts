@@ -77,10 +77,13 @@ export function throwIfFailed(batches: BatchResult[]): void {
   if (doubt && batches.every((batch) => batch.answered === 0)) throw revived(doubt);
   const refused = batches.flatMap((batch) => batch.records).filter((record) => record.status === "refused");
   if (batches.some((batch) => batch.counts.some(({ status }) => status === "refused"))) {
-    const ids = refused.slice(0, 5).map((record) => record.id);
-    throw new SetupError(
-      `MongoDB refused the verdict of some records (${ids.join(", ")}); all others are written. ` +
-        "Check the collection's validator, and the size of those records.",
-    );
+    throw refusedRecords(refused.map(({ id }) => id));
   }
+}
+
+export function refusedRecords(ids: string[]): SetupError {
+  return new SetupError(
+    `MongoDB refused to change some records (${ids.slice(0, 5).join(", ")}); all others are written. ` +
+      "Check the collection's validator, and the size of those records.",
+  );
 }

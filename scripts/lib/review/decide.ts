@@ -99,11 +99,12 @@ async function decideChunk(
   const outcomes: Outcome[] = [];
   const unchanged: ObjectId[] = [];
   // The lease is taken from any run that holds it: a person's decision wins.
-  const { _id: _, ...stillChosen } = filter;
-  for (const record of await lease(desk, ids, stillChosen)) {
+  const { records, refused } = await lease(desk, ids, filter);
+  for (const record of records) {
     const verdict = verdictFor(kind, action, record);
     const isDone = action === "approve" && desk.words.meaningOf(record.data?.gov?.status) === KINDS[kind].yes;
-    if (verdict && !isDone) outcomes.push({ ...verdict, record, hand });
+    if (refused.has(idText(record._id))) tally.add({ record, status: "refused" });
+    else if (verdict && !isDone) outcomes.push({ ...verdict, record, hand });
     else {
       unchanged.push(record._id);
       tally.add(isDone ? { record, status: KINDS[kind].yes } : { record, status: "skipped", reason: "ambiguous" });

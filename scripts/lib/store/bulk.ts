@@ -4,6 +4,7 @@ import {
   type Document,
   MongoBulkWriteError,
   type OptionalUnlessRequiredId,
+  type UpdateManyModel,
 } from "mongodb";
 
 const DUPLICATE_KEY = 11000;
@@ -24,8 +25,29 @@ export async function insertNew<Schema extends Document, Given extends OptionalU
   }
 }
 
+/**
+ * Makes one update for each group. A record that MongoDB refuses ends its group's update, so the members of that group
+ * are then tried alone; `updateOf` must be safe to repeat. `matched` is given only if nothing was refused.
+ */
+export async function updateGroups<Schema extends Document, Member>(
+  collection: Collection<Schema>,
+  groups: Member[][],
+  updateOf: (group: Member[]) => UpdateManyModel<Schema>,
+): Promise<{ matched?: number; refused: Member[] }> {
+  if (groups.length === 0) return { matched: 0, refused: [] };
+  try {
+    const updates = groups.map((group) => ({ updateMany: { ...updateOf(group), hint: "_id_" } }));
+    return { matched: (await collection.bulkWrite(updates, { ordered: false })).matchedCount, refused: [] };
+  } catch (error) {
+    const suspects = refusalsIn(error).flatMap(({ index }) => groups[index] ?? []);
+    if (groups.every(({ length }) => length === 1)) return { refused: suspects };
+    const alone = suspects.map((member) => [member]);
+    return { refused: (await updateGroups(collection, alone, updateOf)).refused };
+  }
+}
+
 /** The single writes that MongoDB refused in an unordered bulk write. Any other error is thrown on. */
-export function refusalsIn(error: unknown): { index: number; code: number }[] {
+function refusalsIn(error: unknown): { index: number; code: number }[] {
   const refusals = error instanceof MongoBulkWriteError ? [error.writeErrors].flat() : [];
   if (refusals.length === 0) throw error;
   return refusals.map(({ index, code }) => ({ index, code }));

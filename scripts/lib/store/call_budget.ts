@@ -20,6 +20,16 @@ export async function spendCalls(store: Store, keys: string[]): Promise<boolean[
   return pMap(entries, (entry) => !askedBefore.has(entry) || spend(entry._id), { concurrency: 8 });
 }
 
+export async function callsSpent(store: Store, keys: string[]): Promise<Map<string, number>> {
+  const entries =
+    keys.length > 0
+      ? await ledger(store)
+          .find({ _id: { $in: keys } })
+          .toArray()
+      : [];
+  return new Map(entries.map(({ _id, calls }) => [_id, calls]));
+}
+
 /** Gives back calls that were counted and never sent. */
 export async function refundCalls(store: Store, keys: string[]): Promise<void> {
   if (keys.length === 0) return;

@@ -53,11 +53,11 @@ export function dueField(queue: Queue): string {
 
 /** Matches the records that were due when the run began, so that what an overlapping run has done is not done again. */
 export function dueInQueue(desk: Desk): Record<string, unknown> {
-  return {
-    ...inQueue(desk),
-    [dueField(desk.queue)]: { $not: { $gt: desk.run.started_at } },
-    ...unleased(desk),
-  };
+  return { ...inQueue(desk), [dueField(desk.queue)]: { $not: { $gt: desk.run.started_at } } };
+}
+
+export function freeToTake(desk: Desk): Record<string, unknown> {
+  return { ...dueInQueue(desk), ...unleased(desk) };
 }
 
 export function unleased({ store }: Desk): Record<string, unknown> {

@@ -1,5 +1,7 @@
 import type { Filter, ObjectId } from "mongodb";
+import { updateGroups } from "./bulk.ts";
 import type { Desk } from "./desk.ts";
+import { idText } from "./ids.ts";
 import { type StoredRecord, WORKING_FIELDS } from "./record.ts";
 
 /** A killed job's records come back after this long. */
@@ -10,16 +12,27 @@ function newLease({ store, owner }: Desk): { "fantail.lease": { owner: string; u
   return { "fantail.lease": { owner, until: new Date(store.now().getTime() + LEASE_MS) } };
 }
 
-/** Leases those of the records that match `when`, and reads them all. */
-export async function lease(desk: Desk, ids: ObjectId[], when: Filter<StoredRecord>): Promise<StoredRecord[]> {
-  await desk.store.records.updateMany({ _id: { $in: ids }, ...when }, { $set: newLease(desk) });
-  return readRecords(desk, ids);
+/** Leases those of the records that match `when`, and reads them all. Those that MongoDB will not change are `refused`. */
+export async function lease(
+  desk: Desk,
+  ids: ObjectId[],
+  when: Filter<StoredRecord>,
+): Promise<{ records: StoredRecord[]; refused: Set<string> }> {
+  const { refused } = await updateGroups(desk.store.records, [ids], (group) => ({
+    filter: { ...when, _id: { $in: group } },
+    update: { $set: newLease(desk) },
+  }));
+  return { records: await readRecords(desk, ids), refused: new Set(refused.map(idText)) };
 }
 
 export function readRecords(desk: Desk, ids: ObjectId[], when: Filter<StoredRecord> = {}): Promise<StoredRecord[]> {
   return desk.store.records
     .find({ _id: { $in: ids }, ...when }, { projection: WORKING_FIELDS, batchSize: ids.length + 1 })
     .toArray();
+}
+
+export function isLeased({ store }: Desk, { fantail }: StoredRecord): boolean {
+  return !!fantail?.lease && fantail.lease.until > store.now();
 }
 
 export function isLeasedTo(desk: Desk, record: StoredRecord): boolean {

@@ -2,7 +2,7 @@ import { type Document, type Filter, ObjectId } from "mongodb";
 import type { Prize } from "../einvoice/prizes.ts";
 import type { QrProof } from "../einvoice/qr.ts";
 import type { Reason } from "../einvoice/reasons.ts";
-import type { Receipt } from "../einvoice/receipt.ts";
+import type { KeptReceipt } from "../einvoice/receipt.ts";
 import type { Status } from "../einvoice/verdict.ts";
 
 /** The two kinds of record that intake forms write, and the values in each that a verdict is about. */
@@ -50,7 +50,7 @@ export interface Bookkeeping extends Partial<Record<QueueName, Place>> {
   /** The run that last wrote a verdict. */
   run_id?: string;
   history?: HistoryEntry[];
-  receipt?: Receipt;
+  receipt?: KeptReceipt;
   prize?: Prize;
   /** Stored by one of fantail's webhooks. */
   submitted?: true;
@@ -76,9 +76,14 @@ const VALUE_FIELDS = Object.values(KINDS).flatMap(({ values }) => values.map((fi
 
 /**
  * MongoDB's own hash of a record's values. The values cannot be sent back to be compared, since a form may have stored
- * what JavaScript changes or the driver refuses. It is the hash of shard keys: fixed for good, and blind to fractions.
+ * what JavaScript changes or the driver refuses. It is the hash of shard keys, which is fixed for good.
  */
-export const DIGEST = { $toString: { $toHashedIndexKey: [VALUE_FIELDS.map((field) => `$${field}`)] } };
+export const DIGEST = { $toString: { $toHashedIndexKey: [VALUE_FIELDS.map((field) => exactly(`$${field}`))] } };
+
+/** The hash would drop a number's fraction. */
+function exactly(value: string): Document {
+  return { $cond: [{ $isNumber: value }, { $toString: value }, value] };
+}
 
 /** The least that `asRead` needs. */
 export const VALUES = { ...including([...VALUE_FIELDS, STATUS_FIELD]), digest: DIGEST };
@@ -87,7 +92,9 @@ export const VALUES = { ...including([...VALUE_FIELDS, STATUS_FIELD]), digest: D
 export const WORKING_FIELDS = {
   ...VALUES,
   ...including(["tag", "created_timestamp", "data.gov.reason"]),
-  ...including(["lease.owner", "run_id", "submitted", "qr", ...QUEUE_NAMES].map((field) => `fantail.${field}`)),
+  ...including(
+    ["lease.owner", "run_id", "submitted", "qr", "receipt.invoice", ...QUEUE_NAMES].map((field) => `fantail.${field}`),
+  ),
 };
 
 function including(fields: string[]): Record<string, 1> {

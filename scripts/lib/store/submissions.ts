@@ -1,8 +1,9 @@
 // Stores a submission once, however often and however closely together it is sent.
 import { createHash, randomBytes } from "node:crypto";
 import { ObjectId } from "mongodb";
+import type { Reason } from "../einvoice/reasons.ts";
 import { insertNew } from "./bulk.ts";
-import { type Bookkeeping, KINDS, type Kind, type StoredRecord } from "./record.ts";
+import { type Bookkeeping, KINDS, type Kind, STATUS_FIELD, type StoredRecord } from "./record.ts";
 import { StatusWords } from "./statuses.ts";
 import type { Store } from "./store.ts";
 
@@ -17,15 +18,14 @@ export interface Submission {
   fantail?: Bookkeeping;
   /** Whether the record of an earlier submission with this identity still stands for this one. */
   isRepeatOf(earlier: StoredRecord): boolean;
+  /** A "no" that can become a "yes" at the ministry. A repeat this long after it has the record checked again. */
+  mayChange: { reason: Reason; afterMs: number };
 }
 
 export async function storeOnce(store: Store, submission: Submission): Promise<StoredRecord> {
   const digest = createHash("sha256").update(submission.identity).digest("base64url");
-  const gov = {
-    status: new StatusWords(store.settings, submission.kind).wordFor("pending"),
-    gov_status: NOT_ASKED_YET,
-    error_msg: "",
-  };
+  const words = new StatusWords(store.settings, submission.kind);
+  const gov = { status: words.wordFor("pending"), gov_status: NOT_ASKED_YET, error_msg: "" };
   for (let version = 0; ; version++) {
     // The id is agreed on first, so that a repeat after a crash between the two writes finishes the job.
     const agreed = await store
@@ -48,7 +48,18 @@ export async function storeOnce(store: Store, submission: Submission): Promise<S
     if ((await insertNew(store.records, [record])).length === 0) return record;
     const earlier = await store.records.findOne({ _id: record._id });
     if (!earlier) throw new Error("A unique index on the collection refuses this submission.");
-    if (submission.isRepeatOf(earlier)) return earlier;
+    if (!submission.isRepeatOf(earlier)) continue;
+    const { reason, afterMs } = submission.mayChange;
+    await store.records.updateOne(
+      {
+        _id: earlier._id,
+        [STATUS_FIELD]: words.anyOf(KINDS[submission.kind].no),
+        "data.gov.reason": reason,
+        updated_timestamp: { $lte: new Date(now.getTime() - afterMs) },
+      },
+      [{ $set: { "data.gov": { $mergeObjects: ["$data.gov", { $literal: { ...gov, reason: "" } }] } } }],
+    );
+    return earlier;
   }
 }
 

@@ -2,20 +2,20 @@
 // with the same verdict share one.
 import type { Document } from "mongodb";
 import { sentenceForShopper } from "../einvoice/reasons.ts";
+import { invoiceKey } from "../einvoice/term.ts";
+import { readIdentity } from "../einvoice/typed_invoice.ts";
 import { type Desk, placeOf } from "./desk.ts";
-import { GOV_FIELDS, ofEach, type Place, QUEUE_NAMES } from "./record.ts";
+import { GOV_FIELDS, ofEach, type Place, QUEUE_NAMES, type StoredRecord } from "./record.ts";
 import type { Outcome } from "./verdicts.ts";
 
 /** These keep an update well under MongoDB's 16 MB. */
 const LARGEST_GROUP = 1000;
 const MOST_RECEIPT_CHARACTERS = 1_000_000;
 
-export type Group = [Outcome, ...Outcome[]];
-
 /** What the records of a group have in common. All else that is written comes from the record itself. */
 interface Change extends Pick<Outcome, "status" | "reason" | "gov_status" | "quiet" | "hand"> {
   staysInQueue: boolean;
-  keepsReceipt: boolean;
+  receipt: "new" | "kept" | "dropped";
   entersHistory: boolean;
 }
 
@@ -28,14 +28,21 @@ function changeOf(desk: Desk, { record, status, reason, gov_status, quiet, hand,
     quiet,
     hand,
     staysInQueue: status === desk.queue.takes && !hand,
-    keepsReceipt: status === "approved" && !quiet && !!receipt,
+    receipt: quiet ? "kept" : receipt ? "new" : holdsOthersReceipt(record) ? "dropped" : "kept",
     entersHistory: desk.words.meaningOf(before.status) !== status || before.reason !== (reason ?? "") || !!hand,
   };
 }
 
-export function groupAlike(desk: Desk, outcomes: Outcome[]): Group[] {
-  const groups: Group[] = [];
-  const open = new Map<string, { group: Group; characters: number }>();
+/** A receipt outlasts later verdicts, but not a correction that makes the record another invoice. */
+function holdsOthersReceipt({ data, fantail }: StoredRecord): boolean {
+  if (!fantail?.receipt) return false;
+  const invoice = readIdentity(data);
+  return !invoice || invoiceKey(invoice) !== fantail.receipt.invoice;
+}
+
+export function groupAlike(desk: Desk, outcomes: Outcome[]): Outcome[][] {
+  const groups: Outcome[][] = [];
+  const open = new Map<string, { group: Outcome[]; characters: number }>();
   for (const outcome of outcomes) {
     const key = JSON.stringify(changeOf(desk, outcome));
     const characters = JSON.stringify(outcome.receipt ?? "").length;
@@ -44,7 +51,7 @@ export function groupAlike(desk: Desk, outcomes: Outcome[]): Group[] {
       last.group.push(outcome);
       last.characters += characters;
     } else {
-      const group: Group = [outcome];
+      const group = [outcome];
       groups.push(group);
       open.set(key, { group, characters });
     }
@@ -56,15 +63,20 @@ export function groupAlike(desk: Desk, outcomes: Outcome[]): Group[] {
  * The pipeline that writes a group's verdict. Values go in as `$literal`, so that "$..." in a seller's name stays text.
  * `$mergeObjects` refuses a field that is no object, where a dotted `$set` would overwrite it.
  */
-export function updateFor(desk: Desk, group: Group, now: Date): Document[] {
-  const change = changeOf(desk, group[0]);
+export function updateFor(desk: Desk, group: Outcome[], now: Date): Document[] {
+  const change = changeOf(desk, group[0] as Outcome);
   const records = group.map(({ record }) => record);
   const each = (pick: (outcome: Outcome) => unknown): Document => ofEach(records, group.map(pick));
-  const dropped = ["lease", ...(change.staysInQueue ? [] : QUEUE_NAMES), ...(change.quiet ? [] : ["receipt", "prize"])];
+  const dropped = [
+    "lease",
+    ...(change.staysInQueue ? [] : QUEUE_NAMES),
+    ...(change.quiet ? [] : ["prize"]),
+    ...(change.receipt === "dropped" ? ["receipt"] : []),
+  ];
   const own = {
     ...(change.staysInQueue && { [desk.queue.name]: each((outcome) => nextPlace(desk, outcome, now)) }),
     ...(!change.quiet && { run_id: { $literal: desk.run.id } }),
-    ...(change.keepsReceipt && { receipt: each(({ receipt }) => receipt) }),
+    ...(change.receipt === "new" && { receipt: each(({ receipt }) => receipt) }),
     ...(!change.quiet && change.entersHistory && { history: longerHistory(desk, change, now) }),
   };
   const shown = { data: merged("$data", { gov: merged("$data.gov", { $literal: govOf(desk, change) }) }) };

@@ -1,12 +1,11 @@
 // Writes verdicts to records.
-import type { Filter } from "mongodb";
 import type { Verdict } from "../einvoice/verdict.ts";
-import { refusalsIn } from "./bulk.ts";
+import { updateGroups } from "./bulk.ts";
 import type { Desk } from "./desk.ts";
 import { idText } from "./ids.ts";
 import { readRecords, release } from "./leases.ts";
 import { asRead, type HistoryEntry, type Place, type StoredRecord } from "./record.ts";
-import { type Group, groupAlike, updateFor } from "./verdict_updates.ts";
+import { groupAlike, updateFor } from "./verdict_updates.ts";
 
 export interface Outcome extends Verdict {
   record: StoredRecord;
@@ -34,11 +33,12 @@ export interface Unwritten {
 export async function writeVerdicts(desk: Desk, outcomes: Outcome[], leased: boolean = true): Promise<Result[]> {
   if (desk.dryRun || outcomes.length === 0) return outcomes;
   const guard = leased ? { "fantail.lease.owner": desk.owner } : {};
-  const { written, refused } = await writeGroups(desk, groupAlike(desk, outcomes), guard);
-  if (written === outcomes.length) return outcomes;
-  // A refused record ends its group's write, so each of those is tried alone.
-  const alone = refused.flat().map((outcome): Group => [outcome]);
-  const refusedAlone = new Set(alone.length > 0 ? (await writeGroups(desk, alone, guard)).refused.flat() : []);
+  const now = desk.store.now();
+  const { matched, refused } = await updateGroups(desk.store.records, groupAlike(desk, outcomes), (group) => ({
+    filter: { ...asRead(group.map(({ record }) => record)), ...guard },
+    update: updateFor(desk, group, now),
+  }));
+  if (matched === outcomes.length) return outcomes;
   const records = outcomes.map(({ record }) => record);
   await release(
     desk,
@@ -47,27 +47,10 @@ export async function writeVerdicts(desk: Desk, outcomes: Outcome[], leased: boo
   );
   return (await readResults(desk, records)).map((result, index) => {
     const outcome = outcomes[index] as Outcome;
-    return refusedAlone.has(outcome)
+    return refused.includes(outcome)
       ? { record: result.record, status: "refused" }
       : { ...result, totals: outcome.totals };
   });
-}
-
-async function writeGroups(
-  desk: Desk,
-  groups: Group[],
-  guard: Filter<StoredRecord>,
-): Promise<{ written?: number; refused: Group[] }> {
-  const now = desk.store.now();
-  const writes = groups.map((group) => {
-    const filter = { ...asRead(group.map(({ record }) => record)), ...guard };
-    return { updateMany: { filter, update: updateFor(desk, group, now), hint: "_id_" } };
-  });
-  try {
-    return { written: (await desk.store.records.bulkWrite(writes, { ordered: false })).matchedCount, refused: [] };
-  } catch (error) {
-    return { refused: refusalsIn(error).map(({ index }) => groups[index] as Group) };
-  }
 }
 
 export async function readResults(desk: Desk, records: StoredRecord[]): Promise<Result[]> {

@@ -29,11 +29,8 @@ export async function readCarrierSubmission(fields: Fields, secretKey: string): 
     kind: "carrier",
     identity: identity.toString("hex"),
     data: { ...submitter.stored, card_no: barcode, card_encrypt },
-    isRepeatOf(earlier) {
-      // An owner who has changed the code back must be able to bind again.
-      const statuses = earlier.fantail?.history?.map(({ status }) => status) ?? [];
-      const wasUnbound = statuses.includes("bound") && statuses.at(-1) === "failed";
-      return !wasUnbound && onlyReading(readBarcode(earlier.data.card_no)) === barcode;
-    },
+    isRepeatOf: (earlier) => onlyReading(readBarcode(earlier.data.card_no)) === barcode,
+    // The owner may have set this code at the ministry since.
+    mayChange: { reason: "wrong_verification_code", afterMs: 60_000 },
   };
 }

@@ -1,4 +1,4 @@
-import { compactDay, dayIn } from "../calendar.ts";
+import { compactDay, DAY_MS, dayIn } from "../calendar.ts";
 import { type QrProof, readLeftQr } from "../einvoice/qr.ts";
 import { readDate } from "../einvoice/typed_date.ts";
 import { type Invoice, readInvoice, readNumber, readRandom, valuesOf } from "../einvoice/typed_invoice.ts";
@@ -32,6 +32,8 @@ export function readInvoiceSubmission(fields: Fields): InvoiceSubmission {
       random_number: invoice.random,
     },
     fantail: proof && { qr: { ...proof, of: values } },
+    // The seller may have uploaded it since.
+    mayChange: { reason: "not_issued", afterMs: DAY_MS },
     checkDate(now) {
       if (invoice.day > dayIn("Taipei", now)) throw new InputError(proof ? "qr" : "inv_date", "is dated in the future");
     },
