@@ -31,7 +31,7 @@ export function parametersOf(file: string, entrypoint: Entrypoint): Parameter[] 
     started.add(name);
   }
   const signature = JSON.parse(parse(readFileSync(file, "utf8"), entrypoint));
-  if (!signature.args) throw new Error(`Windmill cannot read ${file}: ${signature.error}`);
+  if (!signature.args) throw new Error(`Windmill cannot read ${file}: ${signature.error ?? "check its syntax"}`);
   return signature.args;
 }
 

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, relative } from "node:path";
 import { parseArgs } from "node:util";
+import { transformSync } from "esbuild";
 import { parse } from "yaml";
 import * as z from "zod";
 import { InputError } from "../../scripts/lib/script/errors.ts";
@@ -18,6 +19,30 @@ const options = z.object({
   retry_exit_code: z.number().int().min(1).max(255).optional(),
   flow: z.string().regex(WORKSPACE_PATH, "must be a path such as f/team/wait_for_export").optional(),
 });
+
+const transform = z.discriminatedUnion(
+  "type",
+  [
+    z.strictObject({ type: z.literal("static"), value: z.unknown() }),
+    z.strictObject({ type: z.literal("javascript"), expr: z.string() }),
+  ],
+  { error: "must be { type: static, value: ... } or { type: javascript, expr: ... }" },
+);
+
+/** Strict, since a misspelt key would leave the script's default in force, and make the sensor ready too soon. */
+const sensorFile = z.strictObject({
+  summary: z.string().optional(),
+  description: z.string().optional(),
+  schema: z.looseObject({}).optional(),
+  sensor: z.strictObject({
+    script: z.string(),
+    input_transforms: z.record(z.string(), transform).optional(),
+    retry_exit_code: options.shape.retry_exit_code,
+  }),
+});
+
+/** Inputs that the waiting loop has itself. */
+const TAKEN_NAMES = [...Object.keys(sensorInputs), "iter", "iter_parent"];
 
 const JSON_TYPES: Record<string, string> = {
   int: "integer",
@@ -52,14 +77,19 @@ export async function sensor(argv: string[]): Promise<void> {
 }
 
 function scriptPath(file: string): string {
-  return file.replaceAll("\\", "/").replace(/^\.\/|\.(sh|py|ts)$/g, "");
+  const path = relative(".", file.replaceAll("\\", "/"))
+    .replaceAll("\\", "/")
+    .replace(/\.(sh|py|ts)$/, "");
+  if (!WORKSPACE_PATH.test(path) && existsSync(file)) {
+    throw new InputError(file, "run this at the top of your workspace repo, on a script under f/ or u/");
+  }
+  return path;
 }
 
 function readSensor(file: string): SensorFlow {
-  const written = parse(readFileSync(file, "utf8"));
-  if (typeof written?.sensor?.script !== "string")
-    throw new InputError(file, "must have sensor.script, a script's path");
-  return written;
+  const read = sensorFile.safeParse(parse(readFileSync(file, "utf8")));
+  if (!read.success) throw new InputError(file, z.prettifyError(read.error));
+  return read.data as SensorFlow;
 }
 
 /** Each parameter that the YAML does not bind becomes an input of the flow. */
@@ -71,11 +101,21 @@ function withScriptsInputs(written: SensorFlow, retryExitCode: number | undefine
     throw new InputError("retry_exit_code", "is for Bash scripts only");
 
   const help = helpOf(file);
-  const inputs = parametersOf(file, "main")
-    .filter(({ name }) => !(name in input_transforms))
+  const parameters = parametersOf(file, "main");
+  const names = parameters.map(({ name }) => name);
+  const stray = Object.keys(input_transforms).find((name) => !names.includes(name));
+  if (stray) throw new InputError(stray, `is no parameter of ${script}, which has: ${names.join(", ") || "none"}`);
+  const unbound = parameters.filter(({ name }) => !(name in input_transforms));
+  // As an input that is left out, it would arrive as null in place of that default.
+  const computed = unbound.filter((parameter) => hasComputedDefault(file, parameter));
+  for (const { name } of computed) {
+    console.error(`${name} keeps its default, and is no input of the flow: Windmill reads only a literal default.`);
+  }
+  const inputs = unbound
+    .filter((parameter) => !computed.includes(parameter))
     .map((parameter) => ({
       parameter,
-      name: parameter.name in sensorInputs ? `check_${parameter.name}` : parameter.name,
+      name: TAKEN_NAMES.includes(parameter.name) ? `check_${parameter.name}` : parameter.name,
     }));
   const bound = inputs.map(({ parameter, name }): [string, Transform] => [
     parameter.name,
@@ -106,6 +146,14 @@ function withScriptsInputs(written: SensorFlow, retryExitCode: number | undefine
 function ifLeftOut(parameter: Parameter, name: string): string {
   if (!parameter.has_default) return ` ?? (() => { throw new Error("${name} is required") })()`;
   return parameter.default == null ? "" : ` ?? ${JSON.stringify(parameter.default)}`;
+}
+
+/** Windmill's parser gives the same for `n = 60 * 60` as for `n?: number`. */
+function hasComputedDefault(file: string, parameter: Parameter): boolean {
+  if (!file.endsWith(".ts") || !parameter.has_default || parameter.default != null) return false;
+  const { code } = transformSync(readFileSync(file, "utf8"), { loader: "ts", minifyWhitespace: true });
+  const assigned = new RegExp(`[(,]${parameter.name.replaceAll("$", "\\$")}=(?![=>]|null\\b|void 0)`);
+  return assigned.test(code.slice(code.search(/\bfunction main\(/)).split("){")[0] ?? "");
 }
 
 function propertyOf(parameter: Parameter): Property {

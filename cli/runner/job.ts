@@ -33,11 +33,22 @@ process.env = new Proxy(process.env, {
   set: (env, name, value) => Reflect.set(env, name, value),
 });
 
-for (const level of ["log", "info", "debug", "warn", "error"] as const) {
-  const outsideJobs = console[level].bind(console);
+for (const level of ["log", "info", "debug", "warn", "error", "table", "dir"] as const) {
+  const outsideJobs = console[level].bind(console) as typeof console.log;
   console[level] = (...parts: unknown[]): void => {
     const job = current.getStore();
     if (job) current.exit(() => job.run.log(format(...parts)));
     else outsideJobs(...parts);
   };
 }
+
+// Standard output is for the run's result alone.
+const write = process.stdout.write.bind(process.stdout);
+process.stdout.write = (...parts: [string]): boolean =>
+  current.getStore() ? process.stderr.write(...parts) : write(...parts);
+
+const exit = process.exit.bind(process);
+process.exit = (code): never => {
+  if (current.getStore()) throw new Error(`The script called process.exit(${code ?? ""}); return a value instead`);
+  return exit(code);
+};

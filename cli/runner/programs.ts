@@ -20,14 +20,25 @@ try:
 except BaseException as error:
     result, code = {"name": type(error).__name__, "message": str(error)}, 1
 with open("result.json", "w") as file:
-    json.dump(result, file, default=str)
+    json.dump(json.loads(json.dumps(result, default=str), parse_constant=lambda _: None), file)
 raise SystemExit(code)
 `;
 
 const running = new Set<() => void>();
-process.on("exit", () => {
+const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+function killAll(): void {
   for (const kill of running) kill();
-});
+}
+
+/** A program has a process group of its own, which the signals that end this process do not reach. */
+function endWithPrograms(signal: NodeJS.Signals): void {
+  killAll();
+  process.removeAllListeners(signal);
+  process.kill(process.pid, signal);
+}
+
+process.on("exit", killAll);
 
 export async function runProgram(file: string, args: Args, job: Job, signal?: AbortSignal): Promise<Outcome> {
   const folder = await mkdtemp(join(tmpdir(), "fantail-job-"));
@@ -76,9 +87,25 @@ async function execute(
   signal?: AbortSignal,
 ): Promise<{ code: number | null; lastLine: string }> {
   const { PATH, HOME, BASE_URL, WM_TOKEN } = process.env;
-  const env = { PATH, HOME, BASE_INTERNAL_URL: BASE_URL, WM_TOKEN, ...job.env };
-  const child = spawn(command, argv, { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
-  const kill = (): void => void child.kill("SIGKILL");
+  // PYTHONPATH lets a script import others of the workspace repo, as `f.team.helper`.
+  const env = {
+    PATH,
+    HOME,
+    PYTHONPATH: process.cwd(),
+    PYTHONDONTWRITEBYTECODE: "1",
+    BASE_INTERNAL_URL: BASE_URL,
+    WM_TOKEN,
+    ...job.env,
+  };
+  const child = spawn(command, argv, { cwd, env, stdio: ["ignore", "pipe", "pipe"], detached: true });
+  const kill = (): void => {
+    try {
+      if (child.pid) process.kill(-child.pid, "SIGKILL");
+    } catch {
+      child.kill("SIGKILL");
+    }
+  };
+  if (running.size === 0) for (const name of ENDING_SIGNALS) process.on(name, endWithPrograms);
   running.add(kill);
   signal?.addEventListener("abort", kill);
 
@@ -89,6 +116,10 @@ async function execute(
       job.run.log(line);
     });
   }
-  const [code] = await once(child, "close").finally(() => running.delete(kill));
+  const [code] = await once(child, "close").finally(() => {
+    running.delete(kill);
+    signal?.removeEventListener("abort", kill);
+    if (running.size === 0) for (const name of ENDING_SIGNALS) process.off(name, endWithPrograms);
+  });
   return { code, lastLine };
 }

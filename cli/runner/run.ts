@@ -1,7 +1,7 @@
 import { parametersOf, resourceTypeOf } from "../signature.ts";
 import { FOLDER, type Source } from "../sources.ts";
 import { withApi } from "./api.ts";
-import { find } from "./catalog.ts";
+import { find, type Runnable } from "./catalog.ts";
 import type { Run } from "./job.ts";
 import { type Args, isRecord } from "./json.ts";
 import { errorIn, type Outcome, type RunError } from "./outcome.ts";
@@ -40,11 +40,22 @@ export async function runByName(
     log: options.log ?? console.error,
   };
   const input: Args = JSON.parse(JSON.stringify(args));
+  if (!options.webhook) pointOutUnknown(run, runnable, input);
   const { ok, result, stop } = await withApi(run, () =>
     runnable.kind === "flow" ? runFlow(run, runnable, input, options.webhook) : runScriptAlone(run, runnable, input),
   );
   const skipped = stop === "skipped";
   return { ok: ok || skipped, skipped, result, error: ok || skipped ? undefined : errorIn(result) };
+}
+
+/** Windmill passes over an argument that is no input, but on a command line it is most likely a typo. */
+function pointOutUnknown(run: Run, { kind, file, path }: Runnable, args: Args): void {
+  const schema =
+    kind === "flow" ? loadFlow(file).schema : { order: parametersOf(file, "main").map(({ name }) => name) };
+  const inputs = [...new Set([...(schema?.order ?? []), ...Object.keys(schema?.properties ?? {})])];
+  const unknown = Object.keys(args).filter((name) => !inputs.includes(name));
+  if (schema && unknown.length > 0)
+    run.log(`Ignored: ${unknown.join(", ")}. The inputs of ${path} are ${inputs.join(", ")}.`);
 }
 
 /** A resource that the arguments leave out is the one of its type in fantail's folder, as the script's form has it. */

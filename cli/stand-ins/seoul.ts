@@ -15,6 +15,8 @@ export interface Published {
   row?: (n: number) => object;
   /** What `list_total_count` holds. By default, the page's size for bikeList alone. */
   total?: "data set" | "page";
+  /** Answers every range with its first rows. */
+  ignoresRange?: boolean;
 }
 
 export interface Call {
@@ -125,7 +127,8 @@ function refusalOf(
   return last - first >= 1000 ? "ERROR-336" : undefined;
 }
 
-function pageOf(data: Published, { first, last }: Call, short: boolean): object {
+function pageOf(data: Published, call: Call, short: boolean): object {
+  const { first, last } = data.ignoresRange ? { first: 1, last: 1000 } : call;
   const { service, date, count, total = service === "bikeList" ? "page" : "data set" } = data;
   const rowAt = data.row ?? ((n: number) => (date ? usageRow(n, date) : stationRow(n)));
   const length = Math.min(last, count) - first + 1;

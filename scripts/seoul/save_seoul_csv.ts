@@ -1,12 +1,12 @@
 import { checkReplaceable } from "../lib/files/publish.ts";
 import { type FileRoot, fileRoot } from "../lib/resources/file_root.ts";
 import { type SeoulOpenData, seoulOpenData } from "../lib/resources/seoul_open_data.ts";
-import { messageOf } from "../lib/script/errors.ts";
+import { InputError, messageOf } from "../lib/script/errors.ts";
 import { count, flag } from "../lib/script/fields.ts";
 import { defineForm, runScript } from "../lib/script/form.ts";
 import { counted, type Report, report } from "../lib/script/report.ts";
 import { log } from "../lib/script/secrets.ts";
-import { namesBelow, openRoot, pathField, placeOf, withDay } from "../lib/sensor/file_root.ts";
+import { namesBelow, namesFolder, openRoot, pathField, placeOf, withDay } from "../lib/sensor/file_root.ts";
 import { wake } from "../lib/sensor/wake.ts";
 import { runDay } from "../lib/sensor/windmill.ts";
 import { datasetInputs, datasetOf, titleOf } from "../lib/seoul/dataset.ts";
@@ -50,6 +50,7 @@ export async function main(
   return runScript(form, args, async (input) => {
     const dataset = datasetOf(input, await runDay());
     const template = input.path ?? `${dataset.service}/{yyyymmdd}/${dataset.service}.csv`;
+    if (namesFolder(template)) throw new InputError("path", `${template} is a folder; name a file`);
     const names = namesBelow(input.file_root, withDay(template, dataset.date));
     const target = {
       place: placeOf(openRoot(input.file_root), names),

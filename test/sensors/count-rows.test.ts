@@ -23,6 +23,9 @@ test.each([
   ["an unnamed first column", ",name\n0,a\n1,b\n", 3, 2],
   ["one column", "name\na\nb, c\nd\n", 4, 3],
   ["one column whose last row has a comma", "name\na\nb, c\n", 3, 2],
+  ["semicolons on the lines of a quoted cell", 'id,memo\n1,"call; mail\nMon; Tue\nKim; Lee"\n', 4, 1],
+  ["a table pasted into a cell", 'id,memo\n"1","a\tb\nc\td\ne\tf\ng\th"\n"2","x"\n', 6, 2],
+  ["commas on the lines of a quoted cell", 'id;memo\n1;"a,b\nc,d\ne,f"\n', 4, 1],
   ["a header alone", "id,name\n", 1, 0],
   ["nothing", "", 0, 0],
 ])("%s", async (_, text, lines, rows) => {

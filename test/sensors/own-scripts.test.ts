@@ -83,9 +83,14 @@ test.skipIf(!hasShared).each([
   );
 });
 
-test("a script that hangs is cut off", async () => {
-  const { error } = await sensorOf("hangs.sh", "exec sleep 600\n").run({ timeout: 0 });
+test("a script that hangs is cut off, with what it has started", async () => {
+  const sensor = sensorOf("hangs.sh", 'file="$1"\nwhile sleep 0.05; do echo >> "$file"; done &\nwait\n');
+  const file = join(sensor.root, "beats");
+  const { error } = await sensor.run({ file, timeout: 0 });
   expect(error).toEqual({ name: "SensorTimeout", message: expect.stringContaining("cut off") });
+  const beats = readFileSync(file).length;
+  await setTimeout(500);
+  expect(readFileSync(file).length).toBe(beats);
 });
 
 const PYTHON = `
@@ -143,4 +148,40 @@ test("the command replaces a sensor, and no other flow", () => {
   make("--retry-exit-code", "9");
   expect(readFileSync(join(root, "f/team/probe_sensor.flow/flow.yaml"), "utf8")).toContain("value: 9");
   expect(() => make("--flow", "f/team/mine")).toThrow(/exists and is not a sensor/);
+});
+
+test("a TypeScript script's defaults hold, however they are written", async () => {
+  const code = `const LEAST = 3;
+export function main(product: number = 60 * 60, named = LEAST, negative = -1, optional?: number, iter: number = 7) {
+  console.table([1]);
+  process.stdout.write("noise\\n");
+  return { ready: true, value: [product, named, negative, optional, iter] };
+}`;
+  const { result } = await sensorOf("defaults.ts", code).run({ optional: 5 });
+  expect(result.value).toEqual([3600, 3, -1, 5, 7]);
+});
+
+test("a Python value that JSON lacks is null", async () => {
+  const code = 'def main():\n    return {"ready": True, "value": [float("nan")]}\n';
+  expect((await sensorOf("not_a_number.py", code).run()).result.value).toEqual([null]);
+});
+
+test.each([
+  ["input_transforms: { atleast: { type: static, value: 100 } }", /atleast: is no parameter of .*file, at_least/],
+  ["input_transforms: { at_least: 100 }", /must be \{ type: static/],
+  ["retry-exit-code: 75", /retry-exit-code/],
+])("YAML with %s is refused", (line, message) => {
+  const yaml = `sensor:\n  script: f/team/enough_lines\n  ${line}\n`;
+  const { root } = teamRepo({ "f/team/enough_lines.sh": EXAMPLE, "sensor.yaml": yaml });
+  const make = () => execFileSync(process.execPath, [FANTAIL, "sensor", "sensor.yaml"], { cwd: root, stdio: "pipe" });
+  expect(make).toThrow(message);
+});
+
+test.skipIf(onWindmill)("locally, a script imports its neighbours, and process.exit fails only its job", async () => {
+  const python = sensorOf("imports.py", "from f.team.helper import READY\n\ndef main():\n    return READY\n");
+  python.put("f/team/helper.py", "READY = True\n");
+  const { result, logs } = await python.run({ timout: 0 });
+  expect([result.status, logs]).toEqual(["ready", expect.stringContaining("Ignored: timout. The inputs of")]);
+  const { error } = await sensorOf("exits.ts", "export function main() { process.exit(0); }").run();
+  expect(error?.message).toContain("process.exit(0)");
 });

@@ -112,3 +112,14 @@ test("a resource that is missing fails at once", async () => {
   const { error } = await run("wait_for_file", { path: "a.csv" }, {});
   expect(error).toEqual({ name: "SetupError", message: expect.stringContaining("f/fantail/file_root not found") });
 });
+
+test.each([
+  ["in/*/", "in/a.csv", false],
+  ["in/*/", "in/deep/a.csv", true],
+  ["대여소/대여소.csv", "대여소/대여소.csv".normalize("NFD"), true],
+  ["대여소*.csv", "대여소 1.csv".normalize("NFD"), true],
+  ["{a1}.csv", "{a1}.csv", true],
+])("%s finds %s: %s", async (path, file, ready) => {
+  const args = { file_root: "$res:f/fantail/file_root", path, stable_for: 0 };
+  expect((await run("poke_file", args, scratchRoot({ [file]: "x" }).resources)).result.ready).toBe(ready);
+});

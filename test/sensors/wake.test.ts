@@ -18,15 +18,17 @@ async function startAsleep(name: string, args: object, resources: object) {
 
 test.each([
   ["its path", "wake/exact.csv", "./wake/exact.csv"],
+  ["its full path", "wake/full.csv", "ROOT/wake/full.csv"],
   ["a file in its folder", "wake/folder", "wake/folder/deep/a.csv"],
   ["a file that its glob may match", "wake/glob/*/*.csv", "wake/glob/deep/a.csv"],
-])("a file sensor is woken by %s, and an early wake does no harm", async (_, path, file) => {
-  const { put, resources } = scratchRoot();
+])("a file sensor is woken by %s, and an early wake does no harm", async (_, path, named) => {
+  const { root, put, resources } = scratchRoot();
+  const file = named.replace("ROOT", root);
   const { done } = await startAsleep("wait_for_file", { path, stable_for: 0 }, resources);
   await wakeOnce(file, resources);
   expect((await run("wake_sensors", { name: "wake/other.csv" }, resources)).result.woken).toBe(0);
   await wakeOnce(file, resources);
-  put(file);
+  put(named.replace("ROOT", ""));
   const waking = setInterval(() => run("wake_sensors", { name: file }, resources), 1500);
   const { result } = await done.finally(() => clearInterval(waking));
   expect(result.status).toBe("ready");

@@ -111,3 +111,46 @@ test("with a timeout it waits for the data first, and a skip downloads nothing",
   await run("download_seoul_data", { ...ARGS, timeout: 60, poke_interval: 0.1 }, resources);
   expectExact(root, 3);
 });
+
+test("a page that stays empty before later rows is an error, although no total is told", async () => {
+  const { seoul, root, put, resources } = await scratchSeoul();
+  put("use.csv", "old");
+  seoul.publish({ service, date, count: 2736, total: "page" });
+  seoul.mishap = ({ first }) => (first === 1001 ? "no data" : undefined);
+  const { error } = await run("download_seoul_data", { ...ARGS, overwrite: true, concurrency: 1 }, resources);
+  expect(error).toEqual({ name: "OutageError", message: expect.stringContaining("no row 1001, but later ones") });
+  expect(saved(root)).toBe("old");
+});
+
+test("one answer of no data does not make an empty file", async () => {
+  const { seoul, root, resources } = await scratchSeoul();
+  seoul.publish({ service, date, count: 3 });
+  seoul.mishap = () => (seoul.calls.length === 1 ? "no data" : undefined);
+  await run("download_seoul_data", ARGS, resources);
+  expectExact(root, 3);
+});
+
+test("a service that takes no notice of the range is asked twice, and saved once", async () => {
+  const { seoul, root, resources } = await scratchSeoul();
+  seoul.publish({ service: "citydata", count: 1, ignoresRange: true, row: () => ({ area: "광화문" }) });
+  await run("download_seoul_data", { service: "citydata", filters: " /광화문 ", path: "use.csv" }, resources);
+  expect(saved(root)).toBe("\uFEFFarea\r\n광화문\r\n");
+  expect(seoul.calls.map(({ filters }) => filters)).toEqual([
+    [" ", "광화문"],
+    [" ", "광화문"],
+  ]);
+});
+
+test.each([
+  [{ path: "exports/" }, "path: exports/ is a folder"],
+  [{ path: "a-file/use.csv" }, "path: a file has the name of one of the folders"],
+  [{ path: "{date}/use.csv" }, "path: {date} is not filled in"],
+  [{ path: "{{ ds }}.csv" }, "path: {{ ds }} is not filled in"],
+  [{ filters: "{yyyymm}" }, "filters: {yyyymm} is not filled in"],
+])("%o is refused", async (args, message) => {
+  const { seoul, root, put, resources } = await scratchSeoul();
+  put("a-file");
+  seoul.publish({ service, date, count: 3 });
+  expect((await run("download_seoul_data", { ...ARGS, ...args }, resources)).error?.message).toContain(message);
+  expect(readdirSync(root)).toEqual(["a-file"]);
+});

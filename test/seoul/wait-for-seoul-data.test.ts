@@ -57,12 +57,16 @@ test("a spent quota is not asked about again before midnight or the deadline", a
   expect(error?.message).toMatch(/2 pokes: .*quota is spent/);
 });
 
-test("rows of another day are not yet", async () => {
+test.each([
+  ["2020-01-01", "of 2020-01-01"],
+  ["2023-1-5", "of 2023-01-05"],
+  ["", "that have no day"],
+])("rows dated %o are not yet", async (day, seen) => {
   const { seoul, resources } = await scratchSeoul();
-  seoul.publish({ service, count: 9, row: (n) => usageRow(n, "2020-01-01") });
+  seoul.publish({ service, count: 9, row: (n) => usageRow(n, day) });
   const args = { seoul_open_data: "$res:f/fantail/seoul_open_data", service, date: "20240617" };
   const { result } = await run("poke_seoul_api", args, resources);
-  expect(result).toMatchObject({ ready: false, saw: `${service} for 2024-06-17 answers with rows of 2020-01-01` });
+  expect(result).toMatchObject({ ready: false, saw: `${service} for 2024-06-17 answers with rows ${seen}` });
 });
 
 test("bikeList is sent no date, and works with the key named sample", async () => {

@@ -20,6 +20,7 @@ export function layoutOf(start: string): Layout {
 /** `fit` grows with the records that are as wide as the header, and a little if the header comes first. */
 function readWith(separator: string, start: string): Layout & { fit: number } {
   const records = filledCells(start, separator);
+  if (records.some((cells) => cells.cutsQuote)) return { separator, preamble: 0, fit: -1 };
   // A title is text in the first cell alone, above a table of several columns.
   const above = records.findIndex((cells) => cells.last > 0);
   const header = records[above];
@@ -34,15 +35,18 @@ interface Cells {
   filled: number;
   /** The index of the last cell that holds anything. */
   last: number;
+  /** A quoted field that another separator would open is cut in two, so its inner lines pass for records. */
+  cutsQuote?: boolean;
 }
 
 function filledCells(text: string, separator: string): Cells[] {
   const mark = `\\u{${separator.charCodeAt(0).toString(16)}}`;
-  const cell = new RegExp(`((?: *"(?:[^"]|"")*")?[^${mark}\\r\\n]*)(${mark}|[\\r\\n]|$)`, "guy");
+  const cell = new RegExp(`((?: *"(?:[^"]|"")*")?([^${mark}\\r\\n]*))(${mark}|[\\r\\n]|$)`, "guy");
   const records: Cells[] = [];
   let cells: Cells = { width: 0, filled: 0, last: -1 };
-  for (const [, content = "", end] of text.matchAll(cell)) {
+  for (const [, content = "", bare = "", end] of text.matchAll(cell)) {
     if (!/^\s*("\s*")?\s*$/.test(content)) cells = { ...cells, filled: cells.filled + 1, last: cells.width };
+    cells.cutsQuote ||= /[,;\t|] *"([^"]|"")*$/.test(bare);
     cells.width++;
     if (end === separator) continue;
     if (cells.filled > 0 && records.push(cells) === SAMPLE_RECORDS) break;

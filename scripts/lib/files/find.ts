@@ -21,7 +21,7 @@ export function fixedNames(names: string[]): string[] {
   return first < 0 ? names : names.slice(0, first);
 }
 
-export function findFiles(root: string, names: string[]): Found[] {
+export function findFiles(root: string, names: string[], foldersOnly: boolean = false): Found[] {
   const fixed = fixedNames(names);
   let places = [placeOf(root, fixed)];
   for (const name of names.slice(fixed.length)) {
@@ -36,7 +36,9 @@ export function findFiles(root: string, names: string[]): Found[] {
     places = [...new Set(next)].filter((place) => !isLink(place) || isUnder(root, place));
   }
   const found = new Map<string, Found>();
-  for (const place of places) collect(root, place, found);
+  for (const place of places) {
+    if (!foldersOnly || ifPresent(() => statSync(place))?.isDirectory()) collect(root, place, found);
+  }
   return [...found.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 

@@ -8,12 +8,12 @@ export function isPattern(name: string): boolean {
 
 /** Tests one name of a path. As in a shell, only a pattern that begins with a dot matches a name that does. */
 export function matcher(pattern: string): (name: string) => boolean {
-  const [first, ...afterStars] = piecesOf(pattern);
+  const [first, ...afterStars] = piecesOf(pattern.normalize());
   const last = afterStars.pop();
   // Taking each middle piece at its first place, for good, keeps many stars from taking exponential time.
   const middle = afterStars.map((piece, index) => `(?=(.*?${piece}))\\${index + 1}`).join("");
   const whole = new RegExp(`^${first}${middle}${last === undefined ? "" : `.*${last}`}$`, "su");
-  return (name) => (pattern.startsWith(".") || !name.startsWith(".")) && whole.test(name);
+  return (name) => (pattern.startsWith(".") || !name.startsWith(".")) && whole.test(name.normalize());
 }
 
 /** Regular expressions for what stands between the stars. */

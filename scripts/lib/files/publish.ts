@@ -21,7 +21,10 @@ export async function publish(
   overwrite: boolean,
   content: AsyncIterable<string>,
 ): Promise<void> {
-  await mkdir(dirname(place), { recursive: true });
+  await mkdir(dirname(place), { recursive: true }).catch((error) => {
+    const isFileInTheWay = ["EEXIST", "ENOTDIR"].includes(errorCode(error) ?? "");
+    throw isFileInTheWay ? new InputError("path", `a file has the name of one of the folders in ${path}`) : error;
+  });
   const part = join(dirname(place), `.${crypto.randomUUID()}${PART_ENDING}`);
   const file = await open(part, "wx");
   try {

@@ -5,10 +5,10 @@ import { type Found, findFiles, fixedNames } from "../files/find.ts";
 import type { FileRoot } from "../resources/file_root.ts";
 import { OutageError, SetupError } from "../script/errors.ts";
 import { counted } from "../script/report.ts";
-import { errorCode, namesBelow, openRoot, withDay } from "./file_root.ts";
+import { errorCode, namesBelow, namesFolder, openRoot, withDay } from "./file_root.ts";
 import type { Circumstances } from "./poke.ts";
 import { duration, type Poke } from "./rules.ts";
-import { anythingIn } from "./wake.ts";
+import { anythingIn, partsOf } from "./wake.ts";
 
 export interface FileQuestion {
   file_root: FileRoot;
@@ -34,7 +34,12 @@ export async function checkFile(question: FileQuestion, circumstances: Circumsta
   const names = namesOf(question, circumstances);
   const path = names.join("/") || ".";
   const poke = await watch(question, names, circumstances);
-  return { ...poke, saw: `${path} ${poke.saw}`, about: { path }, waits_for: [path, anythingIn(fixedNames(names))] };
+  // A producer may name the file from the root, or in full.
+  const waits_for = [partsOf(path), partsOf(`${question.file_root.path}/${path}`)].flatMap((parts) => [
+    parts.join("/"),
+    anythingIn(fixedNames(parts)),
+  ]);
+  return { ...poke, saw: `${path} ${poke.saw}`, about: { path }, waits_for };
 }
 
 /** Whether there is something that the last poke did not see. */
@@ -86,9 +91,9 @@ function namesOf({ file_root, path, date }: FileQuestion, { day }: Circumstances
   return namesBelow(file_root, withDay(path, date ?? day));
 }
 
-function look({ file_root }: FileQuestion, names: string[]): Found[] {
+function look({ file_root, path }: FileQuestion, names: string[]): Found[] {
   try {
-    return findFiles(openRoot(file_root), names);
+    return findFiles(openRoot(file_root), names, namesFolder(path));
   } catch (error) {
     const code = errorCode(error) ?? "";
     if (SHARE_FAULTS.includes(code)) throw new OutageError(`the file system did not answer (${code})`);

@@ -1,5 +1,5 @@
 // The folder that file sensors and downloads are confined to, and paths under it.
-import { accessSync, constants, realpathSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import * as z from "zod";
 import { compactDay } from "../calendar.ts";
@@ -41,8 +41,16 @@ export async function checkFileRoot(value: unknown): Promise<string> {
   }
 }
 
-export function withDay(text: string, day: string): string {
-  return text.replace(/\{yyyymmdd\}/gi, compactDay(day)).replace(/\{yyyy-mm-dd\}/gi, day);
+/** Other braces can be part of a name, but those meant for a day would be waited for in vain. */
+export function withDay(text: string, day: string, field: string = "path"): string {
+  const filled = text.replace(/\{yyyymmdd\}/gi, compactDay(day)).replace(/\{yyyy-mm-dd\}/gi, day);
+  const unknown = /\{\{.*?\}\}|\{(date|day|ds|ds_nodash|[ymd]{2}[ymd_./-]*)\}/i.exec(filled)?.[0];
+  if (unknown) throw new InputError(field, `${unknown} is not filled in; write {yyyymmdd} or {yyyy-mm-dd}`);
+  return filled;
+}
+
+export function namesFolder(path: string): boolean {
+  return /[/\\]$/.test(path);
 }
 
 /** A path's names below the root. Either kind of slash parts them, and an absolute path must begin with the root. */
@@ -57,13 +65,19 @@ export function namesBelow(root: FileRoot, path: string): string[] {
 
 /** Where the names lead, whether or not anything is there yet. A link on the way must stay under the root. */
 export function placeOf(root: string, names: string[]): string {
-  const place = join(root, ...names);
+  const place = names.reduce((folder, name) => join(folder, asSaved(folder, name)), root);
   let existing = place;
   while (realPath(existing) === undefined) existing = dirname(existing);
   if (!isUnder(root, existing)) {
     throw new InputError("path", `${names.join("/")} leads through a link to outside the file_root folder`);
   }
   return place;
+}
+
+/** macOS saves a Korean or accented name in parts, which looks the same as the typed one. */
+function asSaved(folder: string, name: string): string {
+  const spellings = [...new Set([name, name.normalize("NFC"), name.normalize("NFD")])];
+  return (spellings.length > 1 && spellings.find((spelling) => existsSync(join(folder, spelling)))) || name;
 }
 
 export function isUnder(root: string, place: string): boolean {

@@ -25,8 +25,15 @@ export async function wakeLater(name: string, seconds: number, except: string[] 
 
 /** A name, and as `folder/**` each folder around it: the sensors of a folder or a glob go by those. */
 export function namesFor(name: string): string[] {
-  const parts = name.split(/[/\\]/).filter((part) => part !== "" && part !== ".");
+  const parts = partsOf(name);
   return [parts.join("/"), ...parts.map((_, depth) => anythingIn(parts.slice(0, depth)))];
+}
+
+export function partsOf(name: string): string[] {
+  return name
+    .normalize()
+    .split(/[/\\]/)
+    .filter((part) => part !== "" && part !== ".");
 }
 
 export function anythingIn(folder: string[]): string {

@@ -7,7 +7,7 @@ import { counted } from "../script/report.ts";
 import { type Circumstances, passingFault } from "../sensor/poke.ts";
 import type { Poke } from "../sensor/rules.ts";
 import { fetchPage, QuotaError, REQUEST_SECONDS } from "./client.ts";
-import { type Dataset, namesOf, otherDay, titleOf } from "./dataset.ts";
+import { type Dataset, lackTheirDay, namesOf, otherDay, titleOf } from "./dataset.ts";
 
 /** As many as the key named sample may ask for. */
 const FIRST_ROWS = { first: 1, last: 5 };
@@ -33,6 +33,7 @@ async function lookAt(account: SeoulAccount, dataset: Dataset, seconds: number):
   if (rows.length === 0) return { ready: false, saw: `${title} has no rows yet` };
   const other = rows.map((row) => otherDay(row, dataset)).find(Boolean);
   if (other) return { ready: false, saw: `${title} answers with rows of ${other}` };
+  if (lackTheirDay(rows, dataset)) return { ready: false, saw: `${title} answers with rows that have no day` };
 
   // A total that equals the rows asked for may be just the size of the page.
   const count = total === undefined || total === FIRST_ROWS.last ? null : total;

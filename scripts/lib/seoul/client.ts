@@ -48,7 +48,7 @@ export async function fetchPage(
 
   if (reply.code === undefined) {
     const what = `HTTP ${status} and a body that is not the API's`;
-    if (status === 401 || status === 403) throw new SetupError(`Seoul's API refused with ${what}. Check base_url`);
+    if ([301, 308, 401, 403].includes(status)) throw new SetupError(`Seoul's API refused with ${what}. Check base_url`);
     throw new OutageError(`Seoul's API answered with ${what}`);
   }
   const words = mask(reply.message).replace(/\s+/g, " ").slice(0, LONGEST_MESSAGE);

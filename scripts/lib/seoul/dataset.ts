@@ -1,6 +1,6 @@
 // Which rows of which service are meant: the day, the filters that select it, and how to tell that rows are of it.
 import * as z from "zod";
-import { addDays, compactDay, readIsoDay } from "../calendar.ts";
+import { addDays, compactDay, dayOf } from "../calendar.ts";
 import { InputError } from "../script/errors.ts";
 import { day } from "../script/fields.ts";
 import { withDay } from "../sensor/file_root.ts";
@@ -32,7 +32,12 @@ export const datasetInputs = {
   date: day("The day of the data, as YYYY-MM-DD. Empty means yesterday in Seoul, or today for bikeList").optional(),
   filters: z
     .string()
-    .trim()
+    .overwrite((text) =>
+      text
+        .split("/")
+        .map((part) => part.trim() || part.slice(0, 1).replace(/\s/, " "))
+        .join("/"),
+    )
     .max(500)
     .optional()
     .describe(
@@ -43,8 +48,8 @@ export const datasetInputs = {
 export function datasetOf(asked: { service: string; date?: string; filters?: string }, runDay: string): Dataset {
   const { service } = asked;
   const dayField = DAY_FIELDS.get(service);
-  const template = asked.filters || (dayField === null ? "none" : "{yyyymmdd}");
-  const dated = withDay(template, runDay) !== template;
+  const template = (asked.filters?.trim() && asked.filters) || (dayField === null ? "none" : "{yyyymmdd}");
+  const dated = withDay(template, runDay, "filters") !== template;
   if (dayField && !dated) throw new InputError("filters", `${service} must be asked for a day: include {yyyymmdd}`);
 
   const date = asked.date ?? (dated ? addDays(runDay, -1) : runDay);
@@ -74,7 +79,14 @@ export function otherDay(row: Row, { service, date, dated }: Dataset): string | 
   return days.includes(date) ? undefined : days[0];
 }
 
+/** Rows of a service that is known to state their day, none of which does. */
+export function lackTheirDay(rows: Row[], { service }: Dataset): boolean {
+  const field = DAY_FIELDS.get(service);
+  return !!field && rows.every((row) => field in row && !dayAtStart(row[field]));
+}
+
 function dayAtStart(value: unknown): string | undefined {
-  const parts = typeof value === "string" ? /^\s*((?:19|20)\d\d)[-./]?(\d\d)[-./]?(\d\d)/.exec(value) : null;
-  return parts ? readIsoDay(parts.slice(1).join("-")) : undefined;
+  const parts =
+    typeof value === "string" ? /^\s*((?:19|20)\d\d)(?:(\d\d)(\d\d)|[-./](\d\d?)[-./](\d\d?))/.exec(value) : null;
+  return parts ? dayOf(Number(parts[1]), Number(parts[2] ?? parts[4]), Number(parts[3] ?? parts[5])) : undefined;
 }

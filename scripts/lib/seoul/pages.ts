@@ -1,5 +1,6 @@
 // Every row of a data set, in order, from pages fetched several at a time.
 import { setTimeout } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import { pMapIterable } from "p-map";
 import type { SeoulAccount } from "../resources/seoul_open_data.ts";
 import { InputError, OutageError } from "../script/errors.ts";
@@ -16,21 +17,33 @@ export async function* pagesOf(account: SeoulAccount, dataset: Dataset, concurre
   const over = new AbortController();
   let total: number | undefined;
   let count = 0;
+  let lastRowSeen = 0;
 
   const pageFrom = (first: number): Promise<Page> =>
     withRetries(`${titleOf(dataset)} from row ${first}`, over.signal, async () => {
       const signal = AbortSignal.any([over.signal, AbortSignal.timeout(REQUEST_SECONDS * 1000)]);
       const page = await fetchPage(account, dataset, { first, last: first + PAGE_ROWS - 1 }, signal);
-      const problem = problemWith(page, first, total, dataset);
+      const last = first + page.rows.length - 1;
+      const isGap = page.rows.length < PAGE_ROWS && last < lastRowSeen;
+      const problem = problemWith(page, first, total, dataset) ?? (isGap && `no row ${last + 1}, but later ones`);
       if (problem) throw new OutageError(`Seoul's API sent ${problem}`);
+      if (page.rows.length > 0) lastRowSeen = Math.max(lastRowSeen, last);
       return page;
     });
 
   try {
-    // Without a total, a short page only seems to be the end. It is once the rows after it are asked for, and are none.
+    let before: Page | undefined;
+    // Without a total, a short page only seems to be the end. It is once the rows after it are none, twice, and so are
+    // those a page further on.
     while (count !== total) {
       const opening = await pageFrom(count + 1);
-      if (opening.rows.length === 0) return;
+      // This also ends a service that takes no notice of the range, and would answer alike for ever.
+      if (opening.rows.length < PAGE_ROWS && isDeepStrictEqual(opening, before)) return;
+      before = opening;
+      if (opening.rows.length === 0) {
+        await pageFrom(count + 1 + PAGE_ROWS);
+        continue;
+      }
       if (opening.total !== opening.rows.length) total = opening.total;
       if ((total ?? count) > MOST_ROWS) throw new InputError("service", `has more than ${MOST_ROWS} rows`);
       count += opening.rows.length;
