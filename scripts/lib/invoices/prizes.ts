@@ -8,7 +8,7 @@ import { counted, type Report, report } from "../script/report.ts";
 import { inChunks, updateGroups } from "../store/bulk.ts";
 import { type Desk, inQueue } from "../store/desk.ts";
 import { idText } from "../store/ids.ts";
-import { asRead, type StoredRecord, VALUES } from "../store/record.ts";
+import { asRead, LARGEST_GROUP, type StoredRecord, VALUES } from "../store/record.ts";
 
 interface Winner extends Omit<Prize, "term"> {
   id: string;
@@ -76,8 +76,13 @@ export async function markPrizes(desk: Desk, draw: Draw): Promise<PrizeSummary &
   return reportOn(summary);
 }
 
-/** One write for each prize, and gives the ids refused. A record that has just been corrected no longer matches. */
-async function mark(desk: Desk, groups: Mark[][]): Promise<string[]> {
+/** Writes records with the same prize together, and gives the ids refused. A record that has just been corrected no longer matches. */
+async function mark(desk: Desk, byTier: Mark[][]): Promise<string[]> {
+  const groups = byTier.flatMap((marks) =>
+    Array.from({ length: Math.ceil(marks.length / LARGEST_GROUP) }, (_, n) =>
+      marks.slice(n * LARGEST_GROUP, (n + 1) * LARGEST_GROUP),
+    ),
+  );
   const { refused } = await updateGroups(desk.store.records, groups, (group) => ({
     filter: asRead(group.map(({ record }) => record)),
     update: { $set: { "fantail.prize": group[0]?.prize } },

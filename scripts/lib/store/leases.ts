@@ -27,7 +27,7 @@ export async function lease(
 
 export function readRecords(desk: Desk, ids: ObjectId[], when: Filter<StoredRecord> = {}): Promise<StoredRecord[]> {
   return desk.store.records
-    .find({ _id: { $in: ids }, ...when }, { projection: WORKING_FIELDS, batchSize: ids.length + 1 })
+    .find({ _id: { $in: ids }, ...when }, { projection: WORKING_FIELDS, batchSize: ids.length + 1, hint: "_id_" })
     .toArray();
 }
 

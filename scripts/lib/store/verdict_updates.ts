@@ -5,11 +5,10 @@ import { sentenceForShopper } from "../einvoice/reasons.ts";
 import { invoiceKey } from "../einvoice/term.ts";
 import { readIdentity } from "../einvoice/typed_invoice.ts";
 import { type Desk, placeOf } from "./desk.ts";
-import { GOV_FIELDS, ofEach, type Place, QUEUE_NAMES, type StoredRecord } from "./record.ts";
+import { GOV_FIELDS, LARGEST_GROUP, ofEach, type Place, QUEUE_NAMES, type StoredRecord } from "./record.ts";
 import type { Outcome } from "./verdicts.ts";
 
-/** These keep an update well under MongoDB's 16 MB. */
-const LARGEST_GROUP = 1000;
+/** Keeps an update well under MongoDB's 16 MB. */
 const MOST_RECEIPT_CHARACTERS = 1_000_000;
 
 /** What the records of a group have in common. All else that is written comes from the record itself. */
