@@ -83,11 +83,13 @@ test.skipIf(!hasShared).each([
   );
 });
 
-test("a script that hangs is cut off, with what it has started", async () => {
-  const sensor = sensorOf("hangs.sh", 'file="$1"\nwhile sleep 0.05; do echo >> "$file"; done &\nwait\n');
+test("a script that hangs is cut off, and locally so is what it has started", async () => {
+  const sensor = sensorOf("hangs.sh", 'file="$1"\nfor _ in {1..400}; do sleep 0.05; echo >> "$file"; done &\nwait\n');
   const file = join(sensor.root, "beats");
   const { error } = await sensor.run({ file, timeout: 0 });
   expect(error).toEqual({ name: "SensorTimeout", message: expect.stringContaining("cut off") });
+  // Windmill ends the script alone.
+  if (onWindmill) return;
   const beats = readFileSync(file).length;
   await setTimeout(500);
   expect(readFileSync(file).length).toBe(beats);

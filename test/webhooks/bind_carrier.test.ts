@@ -101,14 +101,16 @@ test.skipIf(!onWindmill)(
   async () => {
     const { post, attempt } = await scene();
     const fields = { ...FIELDS, verification_code: "Code&2" };
+    const holds = async (id) =>
+      JSON.stringify(await call("GET", `jobs_u/get/${id}`)).includes(fields.verification_code);
     const holding = async () => {
-      const jobs = await call("GET", "jobs/completed/list?per_page=200");
-      const stored = await Promise.all(jobs.map(({ id }) => call("GET", `jobs_u/get/${id}`)));
-      return stored.filter((job) => JSON.stringify(job).includes(fields.verification_code)).length;
+      const ids = [queued, ...(await call("GET", "jobs/completed/list?per_page=200")).map(({ id }) => id)];
+      return (await Promise.all(ids.map(holds))).filter(Boolean).length;
     };
     const queued = await call("POST", "jobs/run/f/f/fantail/bind_carrier?scheduled_in_secs=600", fields);
+    // Looked at while it is queued: once it has ended, the wipe of an earlier test may take it at any moment.
+    expect(await holds(queued)).toBe(true);
     await call("POST", `jobs_u/queue/cancel/${queued}`, { reason: "the caller hung up" });
-    await until(async () => (await holding()) > 0);
     await post("bind_carrier", { ...fields, name: "$var:f/nothing/here" });
     await attempt("bind_carrier", fields);
     await until(async () => (await holding()) === 0);
