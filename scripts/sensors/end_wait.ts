@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { revived } from "../lib/script/errors.ts";
 import { defineForm, runScript } from "../lib/script/form.ts";
 import { counted, type Report, report } from "../lib/script/report.ts";
 import { duration } from "../lib/sensor/rules.ts";
@@ -22,7 +23,7 @@ export async function main(breakdown?: string): Promise<Sensed & Report> {
     const [{ status, pokes, started_at, last, error }, now] = await Promise.all([ownWait(), sharedClock()]);
     if (status === "waiting")
       throw new Error(`The wait broke off: ${input.breakdown ?? "see the last round of the step Wait"}`);
-    if (status === "failed") throw Object.assign(new Error(error?.message), { name: error?.name });
+    if (status === "failed") throw revived(error as NonNullable<typeof error>);
 
     const waited = (now() - started_at) / 1000;
     const summary =

@@ -5,10 +5,10 @@ import { readIdentity } from "../einvoice/typed_invoice.ts";
 import { MOST_LISTED, refusedRecords } from "../queue/tally.ts";
 import { progress } from "../script/progress.ts";
 import { counted, type Report, report } from "../script/report.ts";
-import { inChunks, updateGroups } from "../store/bulk.ts";
+import { groupAlike, inChunks, updateGroups } from "../store/bulk.ts";
 import { type Desk, inQueue } from "../store/desk.ts";
 import { idText } from "../store/ids.ts";
-import { asRead, LARGEST_GROUP, type StoredRecord, VALUES } from "../store/record.ts";
+import { asRead, type StoredRecord, VALUES } from "../store/record.ts";
 
 interface Winner extends Omit<Prize, "term"> {
   id: string;
@@ -59,15 +59,12 @@ export async function markPrizes(desk: Desk, draw: Draw): Promise<PrizeSummary &
   const refused: string[] = [];
   let read = 0;
   for await (const chunk of inChunks(records.find(inQueue(desk), { projection, batchSize: 2000 }), 2000)) {
-    const unmarked = new Map<Prize["tier"], Mark[]>();
+    const unmarked: Mark[] = [];
     for (const record of chunk) {
       const prize = judge(record, draw, summary, won);
-      if (!prize || JSON.stringify(record.fantail?.prize) === JSON.stringify(prize)) continue;
-      const group = unmarked.get(prize.tier) ?? [];
-      unmarked.set(prize.tier, group);
-      group.push({ record, prize });
+      if (prize && JSON.stringify(record.fantail?.prize) !== JSON.stringify(prize)) unmarked.push({ record, prize });
     }
-    if (!desk.dryRun) refused.push(...(await mark(desk, [...unmarked.values()])));
+    if (!desk.dryRun) refused.push(...(await mark(desk, unmarked)));
     summary.winners = summary.winners.sort((a, b) => b.amount - a.amount).slice(0, MOST_LISTED);
     read += chunk.length;
     show(read, approved);
@@ -77,12 +74,8 @@ export async function markPrizes(desk: Desk, draw: Draw): Promise<PrizeSummary &
 }
 
 /** Writes records with the same prize together, and gives the ids refused. A record that has just been corrected no longer matches. */
-async function mark(desk: Desk, byTier: Mark[][]): Promise<string[]> {
-  const groups = byTier.flatMap((marks) =>
-    Array.from({ length: Math.ceil(marks.length / LARGEST_GROUP) }, (_, n) =>
-      marks.slice(n * LARGEST_GROUP, (n + 1) * LARGEST_GROUP),
-    ),
-  );
+async function mark(desk: Desk, marks: Mark[]): Promise<string[]> {
+  const groups = groupAlike(marks, ({ prize }) => prize.tier);
   const { refused } = await updateGroups(desk.store.records, groups, (group) => ({
     filter: asRead(group.map(({ record }) => record)),
     update: { $set: { "fantail.prize": group[0]?.prize } },

@@ -35,7 +35,7 @@ export const datasetInputs = {
     .overwrite((text) =>
       text
         .split("/")
-        .map((part) => part.trim() || part.slice(0, 1).replace(/\s/, " "))
+        .map((part) => part.trim() || (part && " "))
         .join("/"),
     )
     .max(500)
@@ -48,7 +48,8 @@ export const datasetInputs = {
 export function datasetOf(asked: { service: string; date?: string; filters?: string }, runDay: string): Dataset {
   const { service } = asked;
   const dayField = DAY_FIELDS.get(service);
-  const template = (asked.filters?.trim() && asked.filters) || (dayField === null ? "none" : "{yyyymmdd}");
+  const usual = dayField === null ? "none" : "{yyyymmdd}";
+  const template = asked.filters?.trim() ? asked.filters : usual;
   const dated = withDay(template, runDay, "filters") !== template;
   if (dayField && !dated) throw new InputError("filters", `${service} must be asked for a day: include {yyyymmdd}`);
 

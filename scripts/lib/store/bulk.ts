@@ -8,6 +8,10 @@ import {
 } from "mongodb";
 
 const DUPLICATE_KEY = 11000;
+/** In `asRead` and `ofEach`, MongoDB looks for each record among all of its group. */
+const LARGEST_GROUP = 125;
+/** Keeps an update well under MongoDB's 16 MB. */
+const MOST_GROUP_CHARACTERS = 1_000_000;
 
 /** Inserts the documents whose ids are new, and gives back the others. */
 export async function insertNew<Schema extends Document, Given extends OptionalUnlessRequiredId<Schema>>(
@@ -23,6 +27,29 @@ export async function insertNew<Schema extends Document, Given extends OptionalU
     if (refusals.some((refusal) => refusal.code !== DUPLICATE_KEY)) throw error;
     return refusals.flatMap((refusal) => documents[refusal.index] ?? []);
   }
+}
+
+/** Groups of members that have the same key, each small enough for one update. */
+export function groupAlike<Member>(
+  members: Member[],
+  keyOf: (member: Member) => string,
+  charactersOf: (member: Member) => number = () => 0,
+): Member[][] {
+  const groups: Member[][] = [];
+  const open = new Map<string, { group: Member[]; characters: number }>();
+  for (const member of members) {
+    const [key, characters] = [keyOf(member), charactersOf(member)];
+    const last = open.get(key);
+    if (last && last.group.length < LARGEST_GROUP && last.characters + characters <= MOST_GROUP_CHARACTERS) {
+      last.group.push(member);
+      last.characters += characters;
+    } else {
+      const group = [member];
+      groups.push(group);
+      open.set(key, { group, characters });
+    }
+  }
+  return groups;
 }
 
 /**

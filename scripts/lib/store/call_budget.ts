@@ -21,12 +21,10 @@ export async function spendCalls(store: Store, keys: string[]): Promise<boolean[
 }
 
 export async function callsSpent(store: Store, keys: string[]): Promise<Map<string, number>> {
-  const entries =
-    keys.length > 0
-      ? await ledger(store)
-          .find({ _id: { $in: keys } })
-          .toArray()
-      : [];
+  if (keys.length === 0) return new Map();
+  const entries = await ledger(store)
+    .find({ _id: { $in: keys } })
+    .toArray();
   return new Map(entries.map(({ _id, calls }) => [_id, calls]));
 }
 

@@ -105,9 +105,6 @@ export function kindOf(record: StoredRecord): Kind | undefined {
   return KIND_NAMES.find((kind) => KINDS[kind].tag === record.tag);
 }
 
-/** For `asRead` and `ofEach`, in which MongoDB looks for each record among all of its group. */
-export const LARGEST_GROUP = 125;
-
 /** Matches each record only while its status and values are as they were read. */
 export function asRead(records: StoredRecord[]): Filter<StoredRecord> {
   const read = records.map(({ data, digest }) => [data.gov?.status, digest]);

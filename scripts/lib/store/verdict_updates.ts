@@ -4,12 +4,10 @@ import type { Document } from "mongodb";
 import { sentenceForShopper } from "../einvoice/reasons.ts";
 import { invoiceKey } from "../einvoice/term.ts";
 import { readIdentity } from "../einvoice/typed_invoice.ts";
+import { groupAlike } from "./bulk.ts";
 import { type Desk, placeOf } from "./desk.ts";
-import { GOV_FIELDS, LARGEST_GROUP, ofEach, type Place, QUEUE_NAMES, type StoredRecord } from "./record.ts";
+import { GOV_FIELDS, ofEach, type Place, QUEUE_NAMES, type StoredRecord } from "./record.ts";
 import type { Outcome } from "./verdicts.ts";
-
-/** Keeps an update well under MongoDB's 16 MB. */
-const MOST_RECEIPT_CHARACTERS = 1_000_000;
 
 /** What the records of a group have in common. All else that is written comes from the record itself. */
 interface Change extends Pick<Outcome, "status" | "reason" | "gov_status" | "quiet" | "hand"> {
@@ -39,23 +37,12 @@ function holdsOthersReceipt({ data, fantail }: StoredRecord): boolean {
   return !invoice || invoiceKey(invoice) !== fantail.receipt.invoice;
 }
 
-export function groupAlike(desk: Desk, outcomes: Outcome[]): Outcome[][] {
-  const groups: Outcome[][] = [];
-  const open = new Map<string, { group: Outcome[]; characters: number }>();
-  for (const outcome of outcomes) {
-    const key = JSON.stringify(changeOf(desk, outcome));
-    const characters = JSON.stringify(outcome.receipt ?? "").length;
-    const last = open.get(key);
-    if (last && last.group.length < LARGEST_GROUP && last.characters + characters <= MOST_RECEIPT_CHARACTERS) {
-      last.group.push(outcome);
-      last.characters += characters;
-    } else {
-      const group = [outcome];
-      groups.push(group);
-      open.set(key, { group, characters });
-    }
-  }
-  return groups;
+export function groupByChange(desk: Desk, outcomes: Outcome[]): Outcome[][] {
+  return groupAlike(
+    outcomes,
+    (outcome) => JSON.stringify(changeOf(desk, outcome)),
+    ({ receipt }) => JSON.stringify(receipt ?? "").length,
+  );
 }
 
 /**

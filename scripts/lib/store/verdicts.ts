@@ -5,7 +5,7 @@ import type { Desk } from "./desk.ts";
 import { idText } from "./ids.ts";
 import { readRecords, release } from "./leases.ts";
 import { asRead, type HistoryEntry, type Place, type StoredRecord } from "./record.ts";
-import { groupAlike, updateFor } from "./verdict_updates.ts";
+import { groupByChange, updateFor } from "./verdict_updates.ts";
 
 export interface Outcome extends Verdict {
   record: StoredRecord;
@@ -34,7 +34,7 @@ export async function writeVerdicts(desk: Desk, outcomes: Outcome[], leased: boo
   if (desk.dryRun || outcomes.length === 0) return outcomes;
   const guard = leased ? { "fantail.lease.owner": desk.owner } : {};
   const now = desk.store.now();
-  const { matched, refused } = await updateGroups(desk.store.records, groupAlike(desk, outcomes), (group) => ({
+  const { matched, refused } = await updateGroups(desk.store.records, groupByChange(desk, outcomes), (group) => ({
     filter: { ...asRead(group.map(({ record }) => record)), ...guard },
     update: updateFor(desk, group, now),
   }));
