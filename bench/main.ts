@@ -1,6 +1,6 @@
 // npm run bench [row names]: measures each row beside its peer or its limit, and exits with 1 if a target is missed.
 import { availableParallelism, cpus } from "node:os";
-import { messageOf } from "../scripts/lib/script/errors.ts";
+import { messageOf } from "../scripts/lib/platform/errors.ts";
 import { measure as countRows } from "./rows/count_rows.ts";
 import { measure as download } from "./rows/download.ts";
 import { carriers, invoices, randomSalts } from "./rows/drain.ts";

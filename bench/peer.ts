@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { type MadeUp, SECRET_KEY } from "../cli/demo/campaign.ts";
 import { PACKAGE_ROOT } from "../cli/sources.ts";
-import { messageOf } from "../scripts/lib/script/errors.ts";
+import { messageOf } from "../scripts/lib/platform/errors.ts";
 import { type Timed, timed } from "./row.ts";
 import type { Stage } from "./stage.ts";
 

@@ -3,10 +3,10 @@ import { type Collection, MongoClient } from "mongodb";
 import { Campaign, type MadeUp, storeResource } from "../cli/demo/campaign.ts";
 import { startMongod } from "../cli/mongod.ts";
 import { type StandInMinistry, startMinistry } from "../cli/stand-ins/ministry/server.ts";
-import { compactDay } from "../scripts/lib/calendar.ts";
-import { DEFAULT_STATUS_WORDS, invoiceStore } from "../scripts/lib/resources/invoice_store.ts";
-import { ensureIndexes } from "../scripts/lib/store/indexes.ts";
-import { withStore } from "../scripts/lib/store/store.ts";
+import { compactDay } from "../scripts/lib/platform/calendar.ts";
+import { ensureIndexes } from "../scripts/lib/records/indexes.ts";
+import { DEFAULT_STATUS_WORDS, invoiceStore } from "../scripts/lib/records/invoice_store.resource.ts";
+import { withStore } from "../scripts/lib/records/store.ts";
 
 export interface Database {
   name: string;

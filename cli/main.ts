@@ -1,4 +1,4 @@
-import { errorName, messageOf } from "../scripts/lib/script/errors.ts";
+import { errorName, messageOf } from "../scripts/lib/platform/errors.ts";
 
 interface Command {
   usage: string;

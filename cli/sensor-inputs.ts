@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { transformSync } from "esbuild";
 import { parse } from "yaml";
-import { InputError } from "../scripts/lib/script/errors.ts";
+import { InputError } from "../scripts/lib/platform/errors.ts";
 import { sensorInputs } from "../scripts/lib/sensor/inputs.ts";
 import type { Property, Transform } from "./openflow.ts";
 import { find } from "./runner/catalog.ts";

@@ -1,7 +1,7 @@
 // Empties a queue against a ministry that answers at once, beside the tuned Python loop.
 import pMap from "p-map";
 import { type MadeUp, SECRET_KEY } from "../../cli/demo/campaign.ts";
-import { codeCipher } from "../../scripts/lib/einvoice/card_code.ts";
+import { codeCipher } from "../../scripts/lib/ministry/card_code.ts";
 import { serveInstantly } from "../instant_ministry.ts";
 import { findPeer, IN_FLIGHT, type PeerRun } from "../peer.ts";
 import { type Timed, timedRun } from "../row.ts";

@@ -2,7 +2,7 @@
 import { daysAgo, type MadeUp } from "../../cli/demo/campaign.ts";
 import { main as fetchPending } from "../../scripts/invoices/fetch_pending_invoices.ts";
 import type { Fetched } from "../../scripts/lib/queue/steps.ts";
-import type { InvoiceStore } from "../../scripts/lib/resources/invoice_store.ts";
+import type { InvoiceStore } from "../../scripts/lib/records/invoice_store.resource.ts";
 import { type Timed, timedRun } from "../row.ts";
 import { type Database, onStage, type Stage } from "../stage.ts";
 import { highest, median, type NotedRow, shown } from "../table.ts";

@@ -1,6 +1,6 @@
 // Every other script and flow of the queues, on a small campaign and on one twenty times as large.
 import { daysAgo, type MadeUp } from "../../cli/demo/campaign.ts";
-import { termOf } from "../../scripts/lib/einvoice/term.ts";
+import { termOf } from "../../scripts/lib/ministry/term.ts";
 import { type Engine, hasWindmill, local, NO_WINDMILL, onWindmill, type Ran } from "../engines.ts";
 import { onStage, type Stage } from "../stage.ts";
 import { highest, median, type NotedRow, RUNS, shown } from "../table.ts";

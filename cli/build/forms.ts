@@ -1,7 +1,7 @@
 // Turns zod schemas into the JSON Schema that Windmill draws its forms from.
 import { pathToFileURL } from "node:url";
 import * as z from "zod";
-import type { Form } from "../../scripts/lib/script/form.ts";
+import type { Form } from "../../scripts/lib/platform/form.ts";
 import type { Property, Schema } from "../openflow.ts";
 import type { Entrypoint } from "../signature.ts";
 import { FOLDER, type Source, sourcesIn } from "../sources.ts";
@@ -19,10 +19,10 @@ export async function describeScript(script: Source): Promise<Described & { entr
   return { summary, description, schema: schemaOf(jsonSchema(input)), entrypoint: main ? "main" : "preprocessor" };
 }
 
-/** Every `resource(...)` that a file of scripts/lib/resources exports, by its type's name. */
+/** Every `resource(...)` that a `*.resource.ts` file of scripts/lib exports, by its type's name. */
 export async function resourceTypes(): Promise<Map<string, Omit<Described, "summary">>> {
   const modules = await Promise.all(
-    sourcesIn("scripts/lib/resources", ".ts").map(({ file }) => import(pathToFileURL(file).href)),
+    sourcesIn("scripts/lib", ".resource.ts").map(({ file }) => import(pathToFileURL(file).href)),
   );
   const objects = modules.flatMap(Object.values).filter((value) => value instanceof z.ZodObject);
   return new Map(

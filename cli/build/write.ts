@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse } from "yaml";
-import { SetupError } from "../../scripts/lib/script/errors.ts";
+import { SetupError } from "../../scripts/lib/platform/errors.ts";
 import { FOLDER } from "../sources.ts";
 import { wmill } from "../wmill.ts";
 import { deployedTree, type Layout, yaml } from "./tree.ts";

@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { parseDocument } from "yaml";
-import { SetupError } from "../../scripts/lib/script/errors.ts";
+import { SetupError } from "../../scripts/lib/platform/errors.ts";
 import { writeTree } from "../build/write.ts";
 import { FOLDER, filesUnder, PACKAGE_ROOT } from "../sources.ts";
 

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { parseArgs } from "node:util";
-import { InputError, messageOf, revived } from "../../scripts/lib/script/errors.ts";
+import { InputError, messageOf, revived } from "../../scripts/lib/platform/errors.ts";
 import { type Args, isRecord } from "../runner/json.ts";
 import { runByName } from "../runner/run.ts";
 

@@ -1,7 +1,7 @@
 // Made-up records of every kind, as an intake form would have stored them, each with the verdict that it should get.
 import { createCipheriv, createHash, pbkdf2Sync, randomBytes } from "node:crypto";
 import { ObjectId } from "mongodb";
-import { addDays, compactDay, dayIn } from "../../scripts/lib/calendar.ts";
+import { addDays, compactDay, dayIn } from "../../scripts/lib/platform/calendar.ts";
 import type { Form, KnownInvoice } from "../stand-ins/ministry/api.ts";
 import type { Mischief, StandInMinistry } from "../stand-ins/ministry/server.ts";
 

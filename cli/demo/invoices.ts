@@ -1,7 +1,7 @@
 import { type Collection, MongoClient } from "mongodb";
-import { meaningOf } from "../../scripts/lib/einvoice/reasons.ts";
-import { termOf } from "../../scripts/lib/einvoice/term.ts";
+import { termOf } from "../../scripts/lib/ministry/term.ts";
 import type { Summary } from "../../scripts/lib/queue/summary.ts";
+import { meaningOf } from "../../scripts/lib/records/reasons.ts";
 import { startMongod } from "../mongod.ts";
 import { runByName } from "../runner/run.ts";
 import { type StandInMinistry, startMinistry } from "../stand-ins/ministry/server.ts";

@@ -2,8 +2,8 @@
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { addDays, dayIn } from "../../scripts/lib/calendar.ts";
-import type { Report } from "../../scripts/lib/script/report.ts";
+import { addDays, dayIn } from "../../scripts/lib/platform/calendar.ts";
+import type { Report } from "../../scripts/lib/platform/report.ts";
 import { runByName } from "../runner/run.ts";
 import { type SeoulStandIn, startSeoul } from "../stand-ins/seoul.ts";
 

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
-import { messageOf } from "../../scripts/lib/script/errors.ts";
+import { messageOf } from "../../scripts/lib/platform/errors.ts";
 import { find } from "./catalog.ts";
 import type { Run } from "./job.ts";
 import type { Args } from "./json.ts";

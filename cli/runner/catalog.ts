@@ -1,7 +1,7 @@
 // Finds what a name or a path stands for: one of fantail's own, or an item of the workspace repo in the current folder.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { InputError } from "../../scripts/lib/script/errors.ts";
+import { InputError } from "../../scripts/lib/platform/errors.ts";
 import { entryScripts, flows, nameOf, type Source } from "../sources.ts";
 
 export interface Runnable extends Source {

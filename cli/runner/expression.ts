@@ -1,4 +1,4 @@
-import { messageOf, revived } from "../../scripts/lib/script/errors.ts";
+import { messageOf, revived } from "../../scripts/lib/platform/errors.ts";
 import type { Transform } from "../openflow.ts";
 import type { Args } from "./json.ts";
 

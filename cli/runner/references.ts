@@ -1,4 +1,4 @@
-import { SetupError } from "../../scripts/lib/script/errors.ts";
+import { SetupError } from "../../scripts/lib/platform/errors.ts";
 import { type Args, isRecord } from "./json.ts";
 
 const DEEPEST = 50;

@@ -1,5 +1,5 @@
 // Runs a list of steps by Windmill's rules for skipping, retrying, stopping and waiting.
-import { messageOf } from "../../scripts/lib/script/errors.ts";
+import { messageOf } from "../../scripts/lib/platform/errors.ts";
 import type { Call, Step, Stop } from "../openflow.ts";
 import type { Entrypoint } from "../signature.ts";
 import { runBranchAll, runBranchOne, runForLoop, runWhileLoop } from "./blocks.ts";

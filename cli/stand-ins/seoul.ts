@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout } from "node:timers/promises";
-import { compactDay } from "../../scripts/lib/calendar.ts";
-import type { SeoulOpenData } from "../../scripts/lib/resources/seoul_open_data.ts";
+import { compactDay } from "../../scripts/lib/platform/calendar.ts";
+import type { SeoulOpenData } from "../../scripts/lib/sources/seoul/seoul_open_data.resource.ts";
 
 export interface Published {
   service: string;

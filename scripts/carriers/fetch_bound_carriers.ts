@@ -1,8 +1,8 @@
-import { BOUND_CARRIERS } from "../lib/carriers/sync.ts";
+import { defineForm, runScript } from "../lib/platform/form.ts";
 import { fetchInputs } from "../lib/queue/inputs.ts";
 import { type Fetched, fetchStep } from "../lib/queue/steps.ts";
-import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
-import { defineForm, runScript } from "../lib/script/form.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
+import { BOUND_CARRIERS } from "../lib/verify/carriers/sync.ts";
 
 export const form = defineForm({
   summary: "Find the bound carriers",

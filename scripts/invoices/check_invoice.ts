@@ -1,11 +1,11 @@
-import { graceDays, invoiceChecker, PENDING_INVOICES } from "../lib/invoices/check.ts";
+import { type TwEinvoice, twEinvoice } from "../lib/ministry/tw_einvoice.resource.ts";
+import { defineForm, runScript } from "../lib/platform/form.ts";
 import { dryRun, recordId, requestTimeout } from "../lib/queue/inputs.ts";
 import type { Standing } from "../lib/queue/standing.ts";
 import { checkOne } from "../lib/queue/steps.ts";
-import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
-import { type TwEinvoice, twEinvoice } from "../lib/resources/tw_einvoice.ts";
-import { defineForm, runScript } from "../lib/script/form.ts";
-import { withStore } from "../lib/store/store.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
+import { withStore } from "../lib/records/store.ts";
+import { graceDays, invoiceChecker, PENDING_INVOICES } from "../lib/verify/check.ts";
 
 export const form = defineForm({
   summary: "Check one invoice",

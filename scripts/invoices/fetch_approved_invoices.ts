@@ -1,10 +1,10 @@
-import { APPROVED_INVOICES, isInRange } from "../lib/invoices/recheck.ts";
+import { InputError } from "../lib/platform/errors.ts";
+import { day, seconds } from "../lib/platform/fields.ts";
+import { defineForm, runScript } from "../lib/platform/form.ts";
 import { fetchInputs } from "../lib/queue/inputs.ts";
 import { type Fetched, fetchStep } from "../lib/queue/steps.ts";
-import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
-import { InputError } from "../lib/script/errors.ts";
-import { day, seconds } from "../lib/script/fields.ts";
-import { defineForm, runScript } from "../lib/script/form.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
+import { APPROVED_INVOICES, isInRange } from "../lib/verify/recheck.ts";
 
 export const form = defineForm({
   summary: "Find the approved invoices of a date range",

@@ -1,8 +1,8 @@
-import { PENDING_INVOICES, siftYoung } from "../lib/invoices/check.ts";
+import { defineForm, runScript } from "../lib/platform/form.ts";
 import { fetchInputs } from "../lib/queue/inputs.ts";
 import { type Fetched, fetchStep } from "../lib/queue/steps.ts";
-import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
-import { defineForm, runScript } from "../lib/script/form.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
+import { PENDING_INVOICES, siftYoung } from "../lib/verify/check.ts";
 
 export const form = defineForm({
   summary: "Find the invoices that are due",

@@ -1,10 +1,10 @@
-import { APPROVED_INVOICES, recheckChecker } from "../lib/invoices/recheck.ts";
+import { type TwEinvoice, twEinvoice } from "../lib/ministry/tw_einvoice.resource.ts";
+import { defineForm, runScript } from "../lib/platform/form.ts";
 import { batchInputs } from "../lib/queue/inputs.ts";
 import { batchStep } from "../lib/queue/steps.ts";
 import type { BatchResult } from "../lib/queue/tally.ts";
-import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
-import { type TwEinvoice, twEinvoice } from "../lib/resources/tw_einvoice.ts";
-import { defineForm, runScript } from "../lib/script/form.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
+import { APPROVED_INVOICES, recheckChecker } from "../lib/verify/recheck.ts";
 
 export const form = defineForm({
   summary: "Recheck a batch of approved invoices",

@@ -1,12 +1,12 @@
-import { draw as drawSchema } from "../lib/einvoice/prizes.ts";
-import { markPrizes, type PrizeSummary } from "../lib/invoices/prizes.ts";
-import { APPROVED_INVOICES } from "../lib/invoices/recheck.ts";
+import { markPrizes, type PrizeSummary } from "../lib/lottery/mark.ts";
+import { draw as drawSchema } from "../lib/lottery/prizes.ts";
+import { defineForm, runScript } from "../lib/platform/form.ts";
+import type { Report } from "../lib/platform/report.ts";
 import { dryRun } from "../lib/queue/inputs.ts";
-import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
-import { defineForm, runScript } from "../lib/script/form.ts";
-import type { Report } from "../lib/script/report.ts";
-import { openDesk } from "../lib/store/desk.ts";
-import { refuseMissingCollection, withStore } from "../lib/store/store.ts";
+import { openDesk } from "../lib/records/desk.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
+import { refuseMissingCollection, withStore } from "../lib/records/store.ts";
+import { APPROVED_INVOICES } from "../lib/verify/recheck.ts";
 
 export const form = defineForm({
   summary: "Mark the prizes of a term",

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { termBefore } from "../lib/einvoice/term.ts";
-import { narrow } from "../lib/einvoice/typed_text.ts";
-import { pokeWinningNumbers } from "../lib/invoices/winning_numbers.ts";
-import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
-import { type TwEinvoice, twEinvoice } from "../lib/resources/tw_einvoice.ts";
-import { defineForm, runScript } from "../lib/script/form.ts";
+import { pokeWinningNumbers } from "../lib/lottery/winning_numbers.ts";
+import { termBefore } from "../lib/ministry/term.ts";
+import { type TwEinvoice, twEinvoice } from "../lib/ministry/tw_einvoice.resource.ts";
+import { narrow } from "../lib/ministry/typed_text.ts";
+import { defineForm, runScript } from "../lib/platform/form.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
 import { runPoke } from "../lib/sensor/poke.ts";
 import type { Poke } from "../lib/sensor/rules.ts";
 

@@ -1,13 +1,13 @@
 import * as z from "zod";
+import { revived } from "../lib/platform/errors.ts";
+import { defineForm, runScript } from "../lib/platform/form.ts";
+import type { Report } from "../lib/platform/report.ts";
 import { plan } from "../lib/queue/inputs.ts";
 import { type Summary, summarize } from "../lib/queue/summary.ts";
 import { batchResult, throwIfFailed } from "../lib/queue/tally.ts";
-import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
-import { revived } from "../lib/script/errors.ts";
-import { defineForm, runScript } from "../lib/script/form.ts";
-import type { Report } from "../lib/script/report.ts";
-import { openDesk } from "../lib/store/desk.ts";
-import { withStore } from "../lib/store/store.ts";
+import { openDesk } from "../lib/records/desk.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
+import { withStore } from "../lib/records/store.ts";
 
 const failedBatch = z.object({ error: z.object({ name: z.string(), message: z.string() }) });
 

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
-import { ACTIONS, decideByHand, type Reviewed } from "../lib/review/decide.ts";
-import { defineForm, runScript } from "../lib/script/form.ts";
-import type { Report } from "../lib/script/report.ts";
-import { withStore } from "../lib/store/store.ts";
+import { defineForm, runScript } from "../lib/platform/form.ts";
+import type { Report } from "../lib/platform/report.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
+import { withStore } from "../lib/records/store.ts";
+import { ACTIONS, decideByHand, type Reviewed } from "../lib/verify/review/decide.ts";
 
 export const form = defineForm({
   summary: "Approve, reject or requeue records",

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
-import { listForReview, type ReviewList } from "../lib/review/list.ts";
-import { count } from "../lib/script/fields.ts";
-import { defineForm, runScript } from "../lib/script/form.ts";
-import type { Report } from "../lib/script/report.ts";
-import { refuseMissingCollection, withStore } from "../lib/store/store.ts";
+import { count } from "../lib/platform/fields.ts";
+import { defineForm, runScript } from "../lib/platform/form.ts";
+import type { Report } from "../lib/platform/report.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
+import { refuseMissingCollection, withStore } from "../lib/records/store.ts";
+import { listForReview, type ReviewList } from "../lib/verify/review/list.ts";
 
 export const form = defineForm({
   summary: "List the records that need a person",

@@ -1,9 +1,9 @@
-import { SetupError } from "../lib/script/errors.ts";
-import { defineForm, runScript } from "../lib/script/form.ts";
+import { SetupError } from "../lib/platform/errors.ts";
+import { defineForm, runScript } from "../lib/platform/form.ts";
+import { keepWait, runDay, sharedClock } from "../lib/platform/windmill.ts";
 import { sensorInputs } from "../lib/sensor/inputs.ts";
 import { type Pause, pauseOf } from "../lib/sensor/pause.ts";
 import { beginWait } from "../lib/sensor/rules.ts";
-import { keepWait, runDay, sharedClock } from "../lib/sensor/windmill.ts";
 
 export const form = defineForm({
   summary: "Sensor step: set the deadline",

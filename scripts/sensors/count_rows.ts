@@ -1,15 +1,15 @@
 import { statSync } from "node:fs";
 import { open } from "node:fs/promises";
 import * as z from "zod";
-import { countCsv } from "../lib/csv/count.ts";
-import { csvBytes } from "../lib/csv/read.ts";
-import { type FileRoot, fileRoot } from "../lib/resources/file_root.ts";
-import { InputError } from "../lib/script/errors.ts";
-import { defineForm, runScript } from "../lib/script/form.ts";
-import { progress } from "../lib/script/progress.ts";
-import { counted, type Report, report } from "../lib/script/report.ts";
-import { ifPresent, namesBelow, openRoot, pathField, placeOf, withDay } from "../lib/sensor/file_root.ts";
-import { runDay } from "../lib/sensor/windmill.ts";
+import { InputError } from "../lib/platform/errors.ts";
+import { type FileRoot, fileRoot } from "../lib/platform/file_root.resource.ts";
+import { defineForm, runScript } from "../lib/platform/form.ts";
+import { ifPresent, namesBelow, openRoot, pathField, placeOf, withDay } from "../lib/platform/paths.ts";
+import { progress } from "../lib/platform/progress.ts";
+import { counted, type Report, report } from "../lib/platform/report.ts";
+import { runDay } from "../lib/platform/windmill.ts";
+import { countCsv } from "../lib/sources/files/csv/count.ts";
+import { csvBytes } from "../lib/sources/files/csv/read.ts";
 
 export const form = defineForm({
   summary: "Count a CSV file's rows",

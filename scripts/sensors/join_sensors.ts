@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { revived } from "../lib/script/errors.ts";
-import { defineForm, runScript } from "../lib/script/form.ts";
-import { type Report, report } from "../lib/script/report.ts";
+import { revived } from "../lib/platform/errors.ts";
+import { defineForm, runScript } from "../lib/platform/form.ts";
+import { type Report, report } from "../lib/platform/report.ts";
 
 const outcome = z.looseObject({
   status: z.enum(["ready", "skipped"]).optional(),

@@ -1,11 +1,11 @@
-import { type FileRoot, fileRoot } from "../lib/resources/file_root.ts";
-import { day } from "../lib/script/fields.ts";
-import { defineForm, runScript } from "../lib/script/form.ts";
-import { checkFile, glanceAtFile } from "../lib/sensor/file.ts";
-import { pathField } from "../lib/sensor/file_root.ts";
+import { day } from "../lib/platform/fields.ts";
+import { type FileRoot, fileRoot } from "../lib/platform/file_root.resource.ts";
+import { defineForm, runScript } from "../lib/platform/form.ts";
+import { pathField } from "../lib/platform/paths.ts";
 import { period } from "../lib/sensor/inputs.ts";
 import { runPoke } from "../lib/sensor/poke.ts";
 import type { Poke } from "../lib/sensor/rules.ts";
+import { checkFile, glanceAtFile } from "../lib/sources/files/check.ts";
 
 export const form = defineForm({
   summary: "Look for a file",

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { defineForm, runScript } from "../lib/script/form.ts";
+import { defineForm, runScript } from "../lib/platform/form.ts";
 import { endPauses } from "../lib/sensor/pause.ts";
 import { namesFor, wakeName } from "../lib/sensor/wake.ts";
 

@@ -1,5 +1,5 @@
-import { defineForm, runScript } from "../lib/script/form.ts";
-import { counted, type Report, report } from "../lib/script/report.ts";
+import { defineForm, runScript } from "../lib/platform/form.ts";
+import { counted, type Report, report } from "../lib/platform/report.ts";
 import { wake, wakeName } from "../lib/sensor/wake.ts";
 
 export const form = defineForm({

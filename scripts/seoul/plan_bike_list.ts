@@ -1,8 +1,8 @@
-import { day } from "../lib/script/fields.ts";
-import { defineForm, runScript } from "../lib/script/form.ts";
-import { withDay } from "../lib/sensor/file_root.ts";
+import { day } from "../lib/platform/fields.ts";
+import { defineForm, runScript } from "../lib/platform/form.ts";
+import { withDay } from "../lib/platform/paths.ts";
+import { runDay } from "../lib/platform/windmill.ts";
 import { period } from "../lib/sensor/inputs.ts";
-import { runDay } from "../lib/sensor/windmill.ts";
 
 export const form = defineForm({
   summary: "bike_list_daily step: settle the day and the times",

@@ -1,9 +1,9 @@
-import { type SeoulOpenData, seoulOpenData } from "../lib/resources/seoul_open_data.ts";
-import { defineForm, runScript } from "../lib/script/form.ts";
+import { defineForm, runScript } from "../lib/platform/form.ts";
 import { runPoke } from "../lib/sensor/poke.ts";
 import type { Poke } from "../lib/sensor/rules.ts";
-import { checkDataset } from "../lib/seoul/check.ts";
-import { datasetInputs, datasetOf } from "../lib/seoul/dataset.ts";
+import { checkDataset } from "../lib/sources/seoul/check.ts";
+import { datasetInputs, datasetOf } from "../lib/sources/seoul/dataset.ts";
+import { type SeoulOpenData, seoulOpenData } from "../lib/sources/seoul/seoul_open_data.resource.ts";
 
 export const form = defineForm({
   summary: "Ask Seoul's API whether a day's data is there",

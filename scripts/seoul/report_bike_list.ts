@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { day } from "../lib/script/fields.ts";
-import { defineForm, runScript } from "../lib/script/form.ts";
-import { counted, type Report, report } from "../lib/script/report.ts";
+import { day } from "../lib/platform/fields.ts";
+import { defineForm, runScript } from "../lib/platform/form.ts";
+import { counted, type Report, report } from "../lib/platform/report.ts";
 
 export const form = defineForm({
   summary: "bike_list_daily step: report the count",

@@ -1,17 +1,17 @@
-import { checkReplaceable } from "../lib/files/publish.ts";
-import { type FileRoot, fileRoot } from "../lib/resources/file_root.ts";
-import { type SeoulOpenData, seoulOpenData } from "../lib/resources/seoul_open_data.ts";
-import { InputError, messageOf } from "../lib/script/errors.ts";
-import { count, flag } from "../lib/script/fields.ts";
-import { defineForm, runScript } from "../lib/script/form.ts";
-import { counted, type Report, report } from "../lib/script/report.ts";
-import { log } from "../lib/script/secrets.ts";
-import { namesBelow, namesFolder, openRoot, pathField, placeOf, withDay } from "../lib/sensor/file_root.ts";
+import { InputError, messageOf } from "../lib/platform/errors.ts";
+import { count, flag } from "../lib/platform/fields.ts";
+import { type FileRoot, fileRoot } from "../lib/platform/file_root.resource.ts";
+import { defineForm, runScript } from "../lib/platform/form.ts";
+import { namesBelow, namesFolder, openRoot, pathField, placeOf, withDay } from "../lib/platform/paths.ts";
+import { checkReplaceable } from "../lib/platform/publish.ts";
+import { counted, type Report, report } from "../lib/platform/report.ts";
+import { log } from "../lib/platform/secrets.ts";
+import { runDay } from "../lib/platform/windmill.ts";
 import { wake } from "../lib/sensor/wake.ts";
-import { runDay } from "../lib/sensor/windmill.ts";
-import { datasetInputs, datasetOf, titleOf } from "../lib/seoul/dataset.ts";
-import { saveCsv } from "../lib/seoul/download.ts";
-import { pagesOf } from "../lib/seoul/pages.ts";
+import { datasetInputs, datasetOf, titleOf } from "../lib/sources/seoul/dataset.ts";
+import { saveCsv } from "../lib/sources/seoul/download.ts";
+import { pagesOf } from "../lib/sources/seoul/pages.ts";
+import { type SeoulOpenData, seoulOpenData } from "../lib/sources/seoul/seoul_open_data.resource.ts";
 
 export const form = defineForm({
   summary: "Save a Seoul data set as CSV",

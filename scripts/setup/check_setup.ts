@@ -1,11 +1,11 @@
 import * as z from "zod";
-import type { FileRoot } from "../lib/resources/file_root.ts";
-import type { InvoiceStore } from "../lib/resources/invoice_store.ts";
-import type { SeoulOpenData } from "../lib/resources/seoul_open_data.ts";
-import type { TwEinvoice } from "../lib/resources/tw_einvoice.ts";
-import { defineForm, runScript } from "../lib/script/form.ts";
-import type { Report } from "../lib/script/report.ts";
+import type { TwEinvoice } from "../lib/ministry/tw_einvoice.resource.ts";
+import type { FileRoot } from "../lib/platform/file_root.resource.ts";
+import { defineForm, runScript } from "../lib/platform/form.ts";
+import type { Report } from "../lib/platform/report.ts";
+import type { InvoiceStore } from "../lib/records/invoice_store.resource.ts";
 import { checkSetup, type Setup } from "../lib/setup/findings.ts";
+import type { SeoulOpenData } from "../lib/sources/seoul/seoul_open_data.resource.ts";
 
 /** Taken as it is, so that what is wrong with one resource is reported beside the others. */
 function anyResource(type: string): z.ZodType {

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { InputError, revived } from "../lib/script/errors.ts";
-import { defineForm } from "../lib/script/form.ts";
-import { type Answer, answer, type Refusal } from "../lib/webhooks/answer.ts";
-import { wipeSoon } from "../lib/webhooks/wipe.ts";
+import { InputError, revived } from "../lib/platform/errors.ts";
+import { defineForm } from "../lib/platform/form.ts";
+import { type Answer, answer, type Refusal } from "../lib/verify/intake/answer.ts";
+import { wipeSoon } from "../lib/verify/intake/wipe.ts";
 
 export const form = defineForm({
   summary: "Answer a failed carrier request",

@@ -1,10 +1,10 @@
 import * as z from "zod";
+import { defineForm } from "../lib/platform/form.ts";
 import { standingOf } from "../lib/queue/standing.ts";
-import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
-import { defineForm } from "../lib/script/form.ts";
-import { recordById, withStore } from "../lib/store/store.ts";
-import { type Answer, answer } from "../lib/webhooks/answer.ts";
-import { exactText, readFields, required } from "../lib/webhooks/fields.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
+import { recordById, withStore } from "../lib/records/store.ts";
+import { type Answer, answer } from "../lib/verify/intake/answer.ts";
+import { exactText, readFields, required } from "../lib/verify/intake/fields.ts";
 
 export const form = defineForm({
   summary: "Read a record's status",

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { getResource, JobService } from "windmill-client";
 import * as z from "zod";
-import { codeCipher } from "../lib/einvoice/card_code.ts";
-import { defineForm } from "../lib/script/form.ts";
-import { log, safeError } from "../lib/script/secrets.ts";
-import { LONGEST_SUBMISSION } from "../lib/webhooks/fields.ts";
+import { codeCipher } from "../lib/ministry/card_code.ts";
+import { defineForm } from "../lib/platform/form.ts";
+import { log, safeError } from "../lib/platform/secrets.ts";
+import { LONGEST_SUBMISSION } from "../lib/verify/intake/fields.ts";
 
 export const form = defineForm({
   summary: "Encrypt a posted carrier",

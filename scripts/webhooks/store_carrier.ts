@@ -1,15 +1,15 @@
 import * as z from "zod";
-import { carrierChecker, PENDING_CARRIERS } from "../lib/carriers/check.ts";
-import { secretKeyOf } from "../lib/carriers/codes.ts";
-import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
-import { type TwEinvoice, twEinvoice } from "../lib/resources/tw_einvoice.ts";
-import { secret } from "../lib/script/fields.ts";
-import { defineForm } from "../lib/script/form.ts";
-import { withStore } from "../lib/store/store.ts";
-import { storeOnce } from "../lib/store/submissions.ts";
-import { type Answer, answer, checkAtOnce } from "../lib/webhooks/answer.ts";
-import { openCarrierFields, readCarrierSubmission } from "../lib/webhooks/carrier_submission.ts";
-import { wipeSoon } from "../lib/webhooks/wipe.ts";
+import { type TwEinvoice, twEinvoice } from "../lib/ministry/tw_einvoice.resource.ts";
+import { secret } from "../lib/platform/fields.ts";
+import { defineForm } from "../lib/platform/form.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
+import { withStore } from "../lib/records/store.ts";
+import { carrierChecker, PENDING_CARRIERS } from "../lib/verify/carriers/check.ts";
+import { secretKeyOf } from "../lib/verify/carriers/codes.ts";
+import { type Answer, answer, checkAtOnce } from "../lib/verify/intake/answer.ts";
+import { openCarrierFields, readCarrierSubmission } from "../lib/verify/intake/carrier_submission.ts";
+import { storeOnce } from "../lib/verify/intake/submissions.ts";
+import { wipeSoon } from "../lib/verify/intake/wipe.ts";
 
 export const form = defineForm({
   summary: "Store a submitted carrier and validate it",

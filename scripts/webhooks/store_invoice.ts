@@ -1,13 +1,13 @@
 import * as z from "zod";
-import { DEFAULT_GRACE_DAYS, invoiceChecker, PENDING_INVOICES } from "../lib/invoices/check.ts";
-import { type InvoiceStore, invoiceStore } from "../lib/resources/invoice_store.ts";
-import { type TwEinvoice, twEinvoice } from "../lib/resources/tw_einvoice.ts";
-import { defineForm } from "../lib/script/form.ts";
-import { withStore } from "../lib/store/store.ts";
-import { storeOnce } from "../lib/store/submissions.ts";
-import { type Answer, answer, checkAtOnce } from "../lib/webhooks/answer.ts";
-import { readFields } from "../lib/webhooks/fields.ts";
-import { readInvoiceSubmission } from "../lib/webhooks/invoice_submission.ts";
+import { type TwEinvoice, twEinvoice } from "../lib/ministry/tw_einvoice.resource.ts";
+import { defineForm } from "../lib/platform/form.ts";
+import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
+import { withStore } from "../lib/records/store.ts";
+import { DEFAULT_GRACE_DAYS, invoiceChecker, PENDING_INVOICES } from "../lib/verify/check.ts";
+import { type Answer, answer, checkAtOnce } from "../lib/verify/intake/answer.ts";
+import { readFields } from "../lib/verify/intake/fields.ts";
+import { readInvoiceSubmission } from "../lib/verify/intake/invoice_submission.ts";
+import { storeOnce } from "../lib/verify/intake/submissions.ts";
 
 export const form = defineForm({
   summary: "Store a submitted invoice and check it",

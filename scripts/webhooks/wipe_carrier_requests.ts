@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { defineForm, runScript } from "../lib/script/form.ts";
-import { counted, type Report, report } from "../lib/script/report.ts";
-import { wipeRequests } from "../lib/webhooks/wipe.ts";
+import { defineForm, runScript } from "../lib/platform/form.ts";
+import { counted, type Report, report } from "../lib/platform/report.ts";
+import { wipeRequests } from "../lib/verify/intake/wipe.ts";
 
 export const form = defineForm({
   summary: "Wipe unencrypted carrier requests",

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { daysAgo } from "../../cli/demo/campaign.ts";
-import { monthsToRead } from "../../scripts/lib/carriers/sync.ts";
+import { monthsToRead } from "../../scripts/lib/verify/carriers/sync.ts";
 import { MINUTE, scene, times, until } from "../support/scene.ts";
 import { hasShared, sharedSample } from "../support/shared.ts";
 

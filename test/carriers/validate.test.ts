@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { Binary } from "mongodb";
 import { expect, test } from "vitest";
 import { SECRET_KEY } from "../../cli/demo/campaign.ts";
-import { codeCipher } from "../../scripts/lib/einvoice/card_code.ts";
+import { codeCipher } from "../../scripts/lib/ministry/card_code.ts";
 import { scene, times } from "../support/scene.ts";
 
 test("carriers are read as their owners meant them, and codes exactly", async () => {

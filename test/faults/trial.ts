@@ -4,7 +4,7 @@ import { MongoClient } from "mongodb";
 import { expect, onTestFinished } from "vitest";
 import { Campaign, type MadeUp, SECRET_KEY, storeResource } from "../../cli/demo/campaign.ts";
 import { type StandInMinistry, startMinistry } from "../../cli/stand-ins/ministry/server.ts";
-import { DEFAULT_STATUS_WORDS } from "../../scripts/lib/resources/invoice_store.ts";
+import { DEFAULT_STATUS_WORDS } from "../../scripts/lib/records/invoice_store.resource.ts";
 import { mongoUri } from "../support/mongo.ts";
 import { type Clock, startJob } from "./jobs.ts";
 import { addRecords } from "./records.ts";

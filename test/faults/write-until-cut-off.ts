@@ -1,7 +1,7 @@
 // Run on Bun: many connections to the store, each of which writes until it is cut off.
 import { setTimeout } from "node:timers/promises";
-import { invoiceStore } from "../../scripts/lib/resources/invoice_store.ts";
-import { withStore } from "../../scripts/lib/store/store.ts";
+import { invoiceStore } from "../../scripts/lib/records/invoice_store.resource.ts";
+import { withStore } from "../../scripts/lib/records/store.ts";
 
 const settings = invoiceStore.parse({ uri: process.argv[2], database: "faults_connections" });
 let [writes, cutOff] = [0, 0];

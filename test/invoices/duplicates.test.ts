@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { Binary } from "mongodb";
 import { expect, test } from "vitest";
 import { daysAgo } from "../../cli/demo/campaign.ts";
-import { readNumber } from "../../scripts/lib/einvoice/typed_invoice.ts";
-import { onlyReading } from "../../scripts/lib/einvoice/typed_text.ts";
+import { readNumber } from "../../scripts/lib/ministry/typed_invoice.ts";
+import { onlyReading } from "../../scripts/lib/ministry/typed_text.ts";
 import { scene, times } from "../support/scene.ts";
 
 const APPROVED = { gov: { status: "審核通過" } };

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { REASONS } from "../../scripts/lib/einvoice/reasons.ts";
-import { invoiceStore } from "../../scripts/lib/resources/invoice_store.ts";
-import { twEinvoice } from "../../scripts/lib/resources/tw_einvoice.ts";
+import { twEinvoice } from "../../scripts/lib/ministry/tw_einvoice.resource.ts";
+import { invoiceStore } from "../../scripts/lib/records/invoice_store.resource.ts";
+import { REASONS } from "../../scripts/lib/records/reasons.ts";
 import { example, examples } from "../support/manual.ts";
 import { scene } from "../support/scene.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { daysAgo } from "../../cli/demo/campaign.ts";
-import { termBefore, termOf } from "../../scripts/lib/einvoice/term.ts";
+import { termBefore, termOf } from "../../scripts/lib/ministry/term.ts";
 import { scene, times, until } from "../support/scene.ts";
 
 const DAY = daysAgo(100);

@@ -1,14 +1,14 @@
 import fc from "fast-check";
 import { Decimal128, Long } from "mongodb";
 import { describe, expect, test } from "vitest";
-import { addDays, readIsoDay } from "../../scripts/lib/calendar.ts";
-import { readLeftQr } from "../../scripts/lib/einvoice/qr.ts";
-import { drawDay, termBefore, termOf } from "../../scripts/lib/einvoice/term.ts";
-import { readBarcode } from "../../scripts/lib/einvoice/typed_barcode.ts";
-import { readDate } from "../../scripts/lib/einvoice/typed_date.ts";
-import { readInvoice, readNumber, readRandom } from "../../scripts/lib/einvoice/typed_invoice.ts";
-import { UNCLEAR } from "../../scripts/lib/einvoice/typed_text.ts";
-import { InputError } from "../../scripts/lib/script/errors.ts";
+import { readLeftQr } from "../../scripts/lib/ministry/qr.ts";
+import { drawDay, termBefore, termOf } from "../../scripts/lib/ministry/term.ts";
+import { readBarcode } from "../../scripts/lib/ministry/typed_barcode.ts";
+import { readDate } from "../../scripts/lib/ministry/typed_date.ts";
+import { readInvoice, readNumber, readRandom } from "../../scripts/lib/ministry/typed_invoice.ts";
+import { UNCLEAR } from "../../scripts/lib/ministry/typed_text.ts";
+import { addDays, readIsoDay } from "../../scripts/lib/platform/calendar.ts";
+import { InputError } from "../../scripts/lib/platform/errors.ts";
 import { hasShared, sharedSample } from "../support/shared.ts";
 
 const SEEDED = { seed: 11204, numRuns: 2000 };

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { daysAgo } from "../../cli/demo/campaign.ts";
-import { termOf } from "../../scripts/lib/einvoice/term.ts";
+import { termOf } from "../../scripts/lib/ministry/term.ts";
 import { MINUTE, scene, times, until } from "../support/scene.ts";
 
 const APPROVED = { gov: { status: "審核通過" } };

@@ -2,13 +2,13 @@
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { startMinistry } from "../../cli/stand-ins/ministry/server.ts";
-import { codeCipher, readSealed } from "../../scripts/lib/einvoice/card_code.ts";
-import { Ministry, sign } from "../../scripts/lib/einvoice/client.ts";
-import { Failure } from "../../scripts/lib/einvoice/failures.ts";
-import { verdictOfDate, verdictOfHeader, verdictOfReply } from "../../scripts/lib/einvoice/invoice_verdict.ts";
-import { drawOf, prizeOf } from "../../scripts/lib/einvoice/prizes.ts";
-import { receiptOf } from "../../scripts/lib/einvoice/receipt.ts";
-import { invoiceReply } from "../../scripts/lib/einvoice/replies.ts";
+import { drawOf, prizeOf } from "../../scripts/lib/lottery/prizes.ts";
+import { codeCipher, readSealed } from "../../scripts/lib/ministry/card_code.ts";
+import { Ministry, sign } from "../../scripts/lib/ministry/client.ts";
+import { Failure } from "../../scripts/lib/ministry/failures.ts";
+import { receiptOf } from "../../scripts/lib/ministry/receipt.ts";
+import { invoiceReply } from "../../scripts/lib/ministry/replies.ts";
+import { verdictOfDate, verdictOfHeader, verdictOfReply } from "../../scripts/lib/verify/invoice_verdict.ts";
 import { hasShared, sharedSample } from "../support/shared.ts";
 
 const NOW = new Date("2023-08-01T00:00:00Z");

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { Failure } from "../../scripts/lib/einvoice/failures.ts";
-import { termOf } from "../../scripts/lib/einvoice/term.ts";
+import { Failure } from "../../scripts/lib/ministry/failures.ts";
+import { termOf } from "../../scripts/lib/ministry/term.ts";
 import { afterDoubt, afterOwnFailure } from "../../scripts/lib/queue/waits.ts";
 import { DAY, HOUR, MINUTE, scene, times } from "../support/scene.ts";
 

@@ -2,8 +2,8 @@
 import { BSON, BSONRegExp, Decimal128, Double, Long } from "mongodb";
 import { expect, test } from "vitest";
 import { daysAgo } from "../../cli/demo/campaign.ts";
-import { sentenceForShopper } from "../../scripts/lib/einvoice/reasons.ts";
-import { termOf } from "../../scripts/lib/einvoice/term.ts";
+import { termOf } from "../../scripts/lib/ministry/term.ts";
+import { sentenceForShopper } from "../../scripts/lib/records/reasons.ts";
 import { scene, times, until } from "../support/scene.ts";
 
 const fields = (...pairs) => ({ $arrayToObject: [pairs] });

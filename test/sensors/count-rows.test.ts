@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { compactDay } from "../../scripts/lib/calendar.ts";
-import { countCsv } from "../../scripts/lib/csv/count.ts";
+import { compactDay } from "../../scripts/lib/platform/calendar.ts";
+import { countCsv } from "../../scripts/lib/sources/files/csv/count.ts";
 import { run } from "../support/engine.ts";
 import { scratchRoot, seoulDay } from "./support.ts";
 

@@ -2,7 +2,7 @@ import { exec } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { expect, inject, onTestFinished, test } from "vitest";
-import { compactDay } from "../../scripts/lib/calendar.ts";
+import { compactDay } from "../../scripts/lib/platform/calendar.ts";
 import { onWindmill, run, start } from "../support/engine.ts";
 import { FANTAIL } from "../support/engine-local.ts";
 import { routeUrl } from "../support/engine-windmill.ts";

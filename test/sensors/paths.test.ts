@@ -2,9 +2,9 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { findFiles } from "../../scripts/lib/files/find.ts";
-import { matcher } from "../../scripts/lib/files/glob.ts";
-import { checkFileRoot, namesBelow } from "../../scripts/lib/sensor/file_root.ts";
+import { checkFileRoot, namesBelow } from "../../scripts/lib/platform/paths.ts";
+import { findFiles } from "../../scripts/lib/sources/files/find.ts";
+import { matcher } from "../../scripts/lib/sources/files/glob.ts";
 import { hasShared, sharedSample } from "../support/shared.ts";
 import { scratchRoot } from "./support.ts";
 

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { startSeoul } from "../../cli/stand-ins/seoul.ts";
-import { addDays, dayIn } from "../../scripts/lib/calendar.ts";
+import { addDays, dayIn } from "../../scripts/lib/platform/calendar.ts";
 
 /** A folder that lasts for one test, and the resource that makes it the root. */
 export function scratchRoot(files: Record<string, string | Uint8Array> = {}) {

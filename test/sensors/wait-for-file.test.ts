@@ -2,7 +2,7 @@ import { appendFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { compactDay } from "../../scripts/lib/calendar.ts";
+import { compactDay } from "../../scripts/lib/platform/calendar.ts";
 import { onWindmill, run, start } from "../support/engine.ts";
 import { pokeLines, scratchRoot, seoulDay } from "./support.ts";
 

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { parse } from "yaml";
-import { compactDay } from "../../scripts/lib/calendar.ts";
+import { compactDay } from "../../scripts/lib/platform/calendar.ts";
 import { PATIENTLY, pokeLines, scratchRoot, scratchSeoul, seoulDay } from "../sensors/support.ts";
 import { onWindmill, run, start } from "../support/engine.ts";
 

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { csvLine } from "../../scripts/lib/csv/write.ts";
-import { datasetOf, otherDay } from "../../scripts/lib/seoul/dataset.ts";
-import { readReply } from "../../scripts/lib/seoul/reply.ts";
+import { csvLine } from "../../scripts/lib/sources/files/csv/write.ts";
+import { datasetOf, otherDay } from "../../scripts/lib/sources/seoul/dataset.ts";
+import { readReply } from "../../scripts/lib/sources/seoul/reply.ts";
 import { hasShared, sharedSample } from "../support/shared.ts";
 
 test.skipIf(!hasShared).each([

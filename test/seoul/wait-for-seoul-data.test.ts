@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { usageRow } from "../../cli/stand-ins/seoul.ts";
-import { compactDay } from "../../scripts/lib/calendar.ts";
-import { checkSeoul } from "../../scripts/lib/seoul/check.ts";
+import { compactDay } from "../../scripts/lib/platform/calendar.ts";
+import { checkSeoul } from "../../scripts/lib/sources/seoul/check.ts";
 import { scratchSeoul, seoulDay } from "../sensors/support.ts";
 import { onWindmill, run } from "../support/engine.ts";
 

@@ -3,9 +3,9 @@
 import { readFileSync } from "node:fs";
 import { BSON } from "mongodb";
 import { expect, test } from "vitest";
-import { CarrierInvoices } from "../../scripts/lib/carriers/invoices.ts";
-import { invoiceStore } from "../../scripts/lib/resources/invoice_store.ts";
-import { withStore } from "../../scripts/lib/store/store.ts";
+import { invoiceStore } from "../../scripts/lib/records/invoice_store.resource.ts";
+import { withStore } from "../../scripts/lib/records/store.ts";
+import { CarrierInvoices } from "../../scripts/lib/verify/carriers/invoices.ts";
 import { scene } from "../support/scene.ts";
 
 const stored = BSON.EJSON.parse(readFileSync(new URL("format-1.json", import.meta.url), "utf8"));

@@ -5,7 +5,7 @@ import { MongoClient } from "mongodb";
 import { expect, onTestFinished } from "vitest";
 import { Campaign, SECRET_KEY, storeResource } from "../../cli/demo/campaign.ts";
 import { startMinistry } from "../../cli/stand-ins/ministry/server.ts";
-import { DEFAULT_STATUS_WORDS } from "../../scripts/lib/resources/invoice_store.ts";
+import { DEFAULT_STATUS_WORDS } from "../../scripts/lib/records/invoice_store.resource.ts";
 import { post, run, start } from "./engine.ts";
 import { mongoUri } from "./mongo.ts";
 

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { SECRET_KEY } from "../../cli/demo/campaign.ts";
-import { codeCipher, readSealed } from "../../scripts/lib/einvoice/card_code.ts";
+import { codeCipher, readSealed } from "../../scripts/lib/ministry/card_code.ts";
 import { onWindmill, run as runAlone } from "../support/engine.ts";
 import { call } from "../support/engine-windmill.ts";
 import { MINUTE, scene, times, until } from "../support/scene.ts";

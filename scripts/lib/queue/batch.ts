@@ -1,15 +1,15 @@
 // Works through one batch of a queue.
 import type { ObjectId } from "mongodb";
 import pMap from "p-map";
-import type { Ministry } from "../einvoice/client.ts";
-import { Failure } from "../einvoice/failures.ts";
-import type { Account } from "../resources/tw_einvoice.ts";
-import { OutageError, SetupError } from "../script/errors.ts";
-import { progress } from "../script/progress.ts";
-import { type Desk, placeOf } from "../store/desk.ts";
-import { RENEW_EVERY_MS } from "../store/leases.ts";
-import { KINDS, type StoredRecord } from "../store/record.ts";
-import { type Outcome, type Result, readResults, writeVerdicts } from "../store/verdicts.ts";
+import type { Ministry } from "../ministry/client.ts";
+import { Failure } from "../ministry/failures.ts";
+import type { Account } from "../ministry/tw_einvoice.resource.ts";
+import { OutageError, SetupError } from "../platform/errors.ts";
+import { progress } from "../platform/progress.ts";
+import { type Desk, placeOf } from "../records/desk.ts";
+import { RENEW_EVERY_MS } from "../records/leases.ts";
+import { KINDS, type StoredRecord } from "../records/record.ts";
+import { type Outcome, type Result, readResults, writeVerdicts } from "../records/verdicts.ts";
 import { Blame, FAILURES_OF_AN_OUTAGE, PROBES, type Suspect } from "./blame.ts";
 import type { Checker, Decision } from "./checker.ts";
 import { SharedHealth } from "./health.ts";

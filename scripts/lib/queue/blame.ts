@@ -1,5 +1,5 @@
 // Whose fault is a failed call? The record's, if a call that was made after it works. Until then it is a suspect.
-import type { Failure } from "../einvoice/failures.ts";
+import type { Failure } from "../ministry/failures.ts";
 
 /** With this many suspects, calls go one at a time. */
 const SUSPECTS_BEFORE_PROBING = 3;

@@ -1,8 +1,8 @@
-import type { Ministry } from "../einvoice/client.ts";
-import type { Failure } from "../einvoice/failures.ts";
-import type { Desk } from "../store/desk.ts";
-import type { StoredRecord } from "../store/record.ts";
-import type { Outcome, Result } from "../store/verdicts.ts";
+import type { Ministry } from "../ministry/client.ts";
+import type { Failure } from "../ministry/failures.ts";
+import type { Desk } from "../records/desk.ts";
+import type { StoredRecord } from "../records/record.ts";
+import type { Outcome, Result } from "../records/verdicts.ts";
 
 export type Decision = Omit<Outcome, "record">;
 

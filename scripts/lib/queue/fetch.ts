@@ -1,13 +1,13 @@
 // Finds the records of a queue that are due, and deals them into batches. It takes no leases.
 import type { ObjectId } from "mongodb";
-import { counted } from "../script/report.ts";
-import { log } from "../script/secrets.ts";
-import { inChunks, updateGroups } from "../store/bulk.ts";
-import { type Desk, dueField, dueInQueue, freeToTake, inQueue, placeOf } from "../store/desk.ts";
-import { idText } from "../store/ids.ts";
-import { isLeased, readRecords } from "../store/leases.ts";
-import { DIGEST, type StoredRecord } from "../store/record.ts";
-import { type Outcome, writeVerdicts } from "../store/verdicts.ts";
+import { inChunks, updateGroups } from "../mongo/bulk.ts";
+import { idText } from "../mongo/ids.ts";
+import { counted } from "../platform/report.ts";
+import { log } from "../platform/secrets.ts";
+import { type Desk, dueField, dueInQueue, freeToTake, inQueue, placeOf } from "../records/desk.ts";
+import { isLeased, readRecords } from "../records/leases.ts";
+import { DIGEST, type StoredRecord } from "../records/record.ts";
+import { type Outcome, writeVerdicts } from "../records/verdicts.ts";
 import type { Decision } from "./checker.ts";
 import type { Plan } from "./inputs.ts";
 

@@ -1,7 +1,7 @@
 // What the jobs of a run know together about the ministry: whether it answers, and whether the run has stopped.
 import type { Collection } from "mongodb";
-import { revived } from "../script/errors.ts";
-import type { Desk } from "../store/desk.ts";
+import { revived } from "../platform/errors.ts";
+import type { Desk } from "../records/desk.ts";
 
 const NOTE_EVERY_MS = 1000;
 

@@ -1,8 +1,8 @@
 // The inputs that every queue's scripts share.
 import * as z from "zod";
-import { DEFAULT_STATUS_WORDS } from "../resources/invoice_store.ts";
-import { count, flag } from "../script/fields.ts";
-import { KIND_NAMES, QUEUE_NAMES } from "../store/record.ts";
+import { count, flag } from "../platform/fields.ts";
+import { DEFAULT_STATUS_WORDS } from "../records/invoice_store.resource.ts";
+import { KIND_NAMES, QUEUE_NAMES } from "../records/record.ts";
 
 export const dryRun = flag("Ask the ministry and report what would happen, but change no record.");
 

@@ -1,11 +1,11 @@
 // Turns a batch's ids into calls: leases records in small chunks just before they are needed, and counts the calls.
 import type { ObjectId } from "mongodb";
-import { refundCalls, spendCalls } from "../store/call_budget.ts";
-import { type Desk, freeToTake } from "../store/desk.ts";
-import { idText } from "../store/ids.ts";
-import { isLeasedTo, lease, readRecords, release, renew } from "../store/leases.ts";
-import type { StoredRecord } from "../store/record.ts";
-import { type Result, resultInRun } from "../store/verdicts.ts";
+import { idText } from "../mongo/ids.ts";
+import { refundCalls, spendCalls } from "../records/call_budget.ts";
+import { type Desk, freeToTake } from "../records/desk.ts";
+import { isLeasedTo, lease, readRecords, release, renew } from "../records/leases.ts";
+import type { StoredRecord } from "../records/record.ts";
+import { type Result, resultInRun } from "../records/verdicts.ts";
 import type { Call, Checker, Decision } from "./checker.ts";
 
 /** Chunks grow fourfold while one lasts less than this, so that it is small wherever calls are slow. */

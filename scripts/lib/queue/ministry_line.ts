@@ -1,7 +1,7 @@
-import { accountTag, type Line, Ministry } from "../einvoice/client.ts";
-import type { Account } from "../resources/tw_einvoice.ts";
-import { RateLimit } from "../store/rate_limit.ts";
-import type { Store } from "../store/store.ts";
+import { accountTag, type Line, Ministry } from "../ministry/client.ts";
+import type { Account } from "../ministry/tw_einvoice.resource.ts";
+import { RateLimit } from "../mongo/rate_limit.ts";
+import type { Store } from "../records/store.ts";
 
 export interface Patience {
   /** Seconds to wait for a reply. */

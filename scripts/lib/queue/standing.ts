@@ -1,9 +1,9 @@
-import { sentenceForShopper } from "../einvoice/reasons.ts";
-import type { Status } from "../einvoice/verdict.ts";
-import { idText } from "../store/ids.ts";
-import { kindOf, type StoredRecord } from "../store/record.ts";
-import { StatusWords } from "../store/statuses.ts";
-import { NoSuchRecord, type Store } from "../store/store.ts";
+import { idText } from "../mongo/ids.ts";
+import { sentenceForShopper } from "../records/reasons.ts";
+import { kindOf, type StoredRecord } from "../records/record.ts";
+import { StatusWords } from "../records/statuses.ts";
+import { NoSuchRecord, type Store } from "../records/store.ts";
+import type { Status } from "../records/verdict.ts";
 import type { Listed } from "./tally.ts";
 
 /** Where one record stands. It holds nothing that a shopper typed, so it is safe to show to whoever has the id. */

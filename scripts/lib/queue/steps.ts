@@ -1,11 +1,12 @@
 // The bodies of a queue's scripts: fetch, one batch, one record.
-import type { StoreSettings } from "../resources/invoice_store.ts";
-import type { Account } from "../resources/tw_einvoice.ts";
-import { InputError } from "../script/errors.ts";
-import { type Desk, openDesk, type Queue } from "../store/desk.ts";
-import { idOf } from "../store/ids.ts";
-import { kindOf } from "../store/record.ts";
-import { recordById, refuseMissingCollection, type Store, withStore } from "../store/store.ts";
+
+import type { Account } from "../ministry/tw_einvoice.resource.ts";
+import { idOf } from "../mongo/ids.ts";
+import { InputError } from "../platform/errors.ts";
+import { type Desk, openDesk, type Queue } from "../records/desk.ts";
+import type { StoreSettings } from "../records/invoice_store.resource.ts";
+import { kindOf } from "../records/record.ts";
+import { recordById, refuseMissingCollection, type Store, withStore } from "../records/store.ts";
 import { Batch, type Pace } from "./batch.ts";
 import type { Checker } from "./checker.ts";
 import { type FetchOptions, fetchDue, wakeCorrected } from "./fetch.ts";

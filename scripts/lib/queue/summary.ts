@@ -1,7 +1,8 @@
 // The report that a run of any queue ends on.
-import { meaningOf } from "../einvoice/reasons.ts";
-import { counted, type Report, report } from "../script/report.ts";
-import { type Desk, dueField, inQueue } from "../store/desk.ts";
+
+import { counted, type Report, report } from "../platform/report.ts";
+import { type Desk, dueField, inQueue } from "../records/desk.ts";
+import { meaningOf } from "../records/reasons.ts";
 import type { Plan } from "./inputs.ts";
 import { type BatchResult, Tally } from "./tally.ts";
 

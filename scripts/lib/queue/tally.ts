@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { revived, SetupError } from "../script/errors.ts";
-import { idText } from "../store/ids.ts";
-import type { Result } from "../store/verdicts.ts";
+import { idText } from "../mongo/ids.ts";
+import { revived, SetupError } from "../platform/errors.ts";
+import type { Result } from "../records/verdicts.ts";
 
 /** A step's result stays small however many records it had. */
 export const MOST_LISTED = 200;

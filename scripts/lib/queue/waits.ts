@@ -1,7 +1,8 @@
 // What a failed call means for its record: how long it waits, and when a person must look.
-import { DAY_MS } from "../calendar.ts";
-import type { Failure } from "../einvoice/failures.ts";
-import type { Place } from "../store/record.ts";
+
+import type { Failure } from "../ministry/failures.ts";
+import { DAY_MS } from "../platform/calendar.ts";
+import type { Place } from "../records/record.ts";
 import type { Decision } from "./checker.ts";
 
 const FIRST_WAIT_MS = 15 * 60_000;

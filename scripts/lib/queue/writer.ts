@@ -1,4 +1,4 @@
-import type { Outcome } from "../store/verdicts.ts";
+import type { Outcome } from "../records/verdicts.ts";
 
 /** Verdicts wait at most this long for others to share a write with. */
 const GATHER_MS = 100;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { flag, seconds } from "../script/fields.ts";
+import { flag, seconds } from "../platform/fields.ts";
 
 const YEAR = 365 * 86_400;
 

@@ -1,9 +1,9 @@
 // Runs a check written in TypeScript: once, or in poke mode again and again until the wait is over.
 import { setTimeout } from "node:timers/promises";
-import { messageOf, OutageError } from "../script/errors.ts";
-import { log, mask } from "../script/secrets.ts";
+import { messageOf, OutageError } from "../platform/errors.ts";
+import { log, mask } from "../platform/secrets.ts";
+import { type KeptWait, keepWait, keptWait, runDay, sharedClock } from "../platform/windmill.ts";
 import { afterPoke, type Poke, pokeLimit, pokeLine, type Wait } from "./rules.ts";
-import { type KeptWait, keepWait, keptWait, runDay, sharedClock } from "./windmill.ts";
 
 export interface Circumstances {
   /** The day in Seoul for which the run was scheduled. */

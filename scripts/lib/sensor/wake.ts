@@ -1,6 +1,6 @@
-import { pathField } from "./file_root.ts";
+import { pathField } from "../platform/paths.ts";
+import { api } from "../platform/windmill.ts";
 import { endPauses } from "./pause.ts";
-import { api } from "./windmill.ts";
 
 /** Longer than a poke usually takes from its look to its pause. */
 const SECOND_LOOK_SECONDS = 3;

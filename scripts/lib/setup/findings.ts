@@ -1,16 +1,16 @@
 // Tries each resource that exists, and gathers what was found.
 import { getResource } from "windmill-client";
 import * as z from "zod";
-import { fileRoot } from "../resources/file_root.ts";
-import { invoiceStore } from "../resources/invoice_store.ts";
-import { seoulOpenData } from "../resources/seoul_open_data.ts";
-import { twEinvoice } from "../resources/tw_einvoice.ts";
-import { messageOf, SetupError } from "../script/errors.ts";
-import { readInput } from "../script/input.ts";
-import { type Report, report } from "../script/report.ts";
-import { log, mask } from "../script/secrets.ts";
-import { checkFileRoot } from "../sensor/file_root.ts";
-import { checkSeoul } from "../seoul/check.ts";
+import { twEinvoice } from "../ministry/tw_einvoice.resource.ts";
+import { messageOf, SetupError } from "../platform/errors.ts";
+import { fileRoot } from "../platform/file_root.resource.ts";
+import { readInput } from "../platform/input.ts";
+import { checkFileRoot } from "../platform/paths.ts";
+import { type Report, report } from "../platform/report.ts";
+import { log, mask } from "../platform/secrets.ts";
+import { invoiceStore } from "../records/invoice_store.resource.ts";
+import { checkSeoul } from "../sources/seoul/check.ts";
+import { seoulOpenData } from "../sources/seoul/seoul_open_data.resource.ts";
 import * as invoiceHalf from "./invoice_half.ts";
 
 const TYPES = {

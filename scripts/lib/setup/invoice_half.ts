@@ -1,20 +1,20 @@
 // Tries the two resources of the invoice half. Each check says what it found, or throws what is wrong and how to mend it.
 import { randomUUID } from "node:crypto";
 import { MongoServerSelectionError } from "mongodb";
-import { addDays, dayIn } from "../calendar.ts";
-import { CarrierReader, sampleCarriers, WRONG_SECRET } from "../carriers/codes.ts";
-import type { Carrier } from "../einvoice/client.ts";
-import { Failure } from "../einvoice/failures.ts";
-import { termBefore } from "../einvoice/term.ts";
+import type { Carrier } from "../ministry/client.ts";
+import { Failure } from "../ministry/failures.ts";
+import { termBefore } from "../ministry/term.ts";
+import type { Account } from "../ministry/tw_einvoice.resource.ts";
+import { addDays, dayIn } from "../platform/calendar.ts";
+import { SetupError } from "../platform/errors.ts";
+import { counted } from "../platform/report.ts";
 import { ministryLine } from "../queue/ministry_line.ts";
-import type { StoreSettings } from "../resources/invoice_store.ts";
-import type { Account } from "../resources/tw_einvoice.ts";
-import { SetupError } from "../script/errors.ts";
-import { counted } from "../script/report.ts";
-import { ensureIndexes } from "../store/indexes.ts";
-import { KIND_NAMES, KINDS, STATUS_FIELD } from "../store/record.ts";
-import { StatusWords } from "../store/statuses.ts";
-import { refuseMissingCollection, type Store, withStore } from "../store/store.ts";
+import { ensureIndexes } from "../records/indexes.ts";
+import type { StoreSettings } from "../records/invoice_store.resource.ts";
+import { KIND_NAMES, KINDS, STATUS_FIELD } from "../records/record.ts";
+import { StatusWords } from "../records/statuses.ts";
+import { refuseMissingCollection, type Store, withStore } from "../records/store.ts";
+import { CarrierReader, sampleCarriers, WRONG_SECRET } from "../verify/carriers/codes.ts";
 
 const PATIENCE = { request_timeout: 15 };
 

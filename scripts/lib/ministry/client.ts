@@ -1,0 +1,167 @@
+import { createHash, createHmac, randomInt } from "node:crypto";
+import * as z from "zod";
+import { SetupError } from "../platform/errors.ts";
+import { Failure, failureOfCode } from "./failures.ts";
+import type { QrProof } from "./qr.ts";
+import * as replies from "./replies.ts";
+import { termOf } from "./term.ts";
+import { postForm } from "./transport.ts";
+import type { Account } from "./tw_einvoice.resource.ts";
+import type { Invoice } from "./typed_invoice.ts";
+
+const MOBILE_BARCODE = "3J0002";
+const WORKED = 200;
+const WRONG_CODE = 919;
+const MORE_PAGES = 996;
+/** The ministry takes stamps from 10 to 180 s ahead. The middle leaves most room for clocks that differ. */
+const STAMP_AHEAD_S = 90;
+
+export interface Carrier {
+  barcode: string;
+  code: string;
+}
+
+export interface Line {
+  uuid: string;
+  timeoutSeconds: number;
+  /** Resolves when the next call may be sent. */
+  turn(): Promise<void>;
+  now(): Date;
+}
+
+type Params = Record<string, string>;
+
+const envelope = z.object({ code: z.union([z.number().int(), z.string().regex(/^\d{1,6}$/)]).transform(Number) });
+
+export function sign(params: Params, apiKey: string): string {
+  const pairs = Object.keys(params)
+    .sort()
+    .map((name) => `${name}=${params[name]}`);
+  return createHmac("sha256", apiKey).update(pairs.join("&")).digest("base64");
+}
+
+/** Names an account in MongoDB and towards the ministry without giving its app id away. */
+export function accountTag(account: Account): string {
+  return createHash("sha256").update(`fantail ${account.app_id}`).digest("hex").slice(0, 32);
+}
+
+/** The e-invoice API. A call gives its reply or a `Failure`, and throws only when the account is at fault. */
+export class Ministry {
+  constructor(
+    private readonly account: Account,
+    private readonly line: Line,
+  ) {}
+
+  async invoiceDetail(invoice: Invoice, proof?: QrProof): Promise<replies.InvoiceReply | Failure> {
+    const source: Params = proof
+      ? { type: "QRCode", encrypt: proof.encrypt, sellerID: proof.seller_id }
+      : { type: "Barcode", invTerm: termOf(invoice.day) };
+    const params = { ...source, ...this.invoiceParams(invoice), randomNumber: invoice.random };
+    return read(await this.call("/invapp/InvApp", "qryInvDetail", "0.6", () => params), replies.invoiceReply);
+  }
+
+  async invoiceHeader(invoice: Omit<Invoice, "random">): Promise<replies.InvoiceReply | Failure> {
+    const params = { type: "Barcode", ...this.invoiceParams(invoice) };
+    return read(await this.call("/invapp/InvApp", "qryInvHeader", "0.5", () => params), replies.invoiceReply);
+  }
+
+  async winningList(term: string): Promise<replies.WinningList | Failure> {
+    const params = { invTerm: term, UUID: this.line.uuid };
+    return read(await this.call("/invapp/InvApp", "QryWinningList", "0.2", () => params), replies.winningList);
+  }
+
+  async carrierAccepted(carrier: Carrier): Promise<boolean | Failure> {
+    const apiKey = this.account.api_key;
+    if (!apiKey) throw new SetupError("Carrier checks are signed: set api_key in the tw_einvoice resource.");
+    const params = (): Params => ({ ...this.carrierParams(carrier), serial: String(randomInt(1e9, 1e10)) });
+    const answer = await this.call("/Carrier/Aggregate", "qryCarrierAgg", "1.0", params, apiKey);
+    if (answer.code === WRONG_CODE) return false;
+    const reply = read(answer, replies.carrierAggregate);
+    if (reply instanceof Failure) return reply;
+    const isOurs = reply.cardNo ? reply.cardNo === carrier.barcode : reply.carriers !== undefined;
+    return isOurs || new Failure("unreadable_reply", "not about this carrier");
+  }
+
+  /** One page of a carrier's invoices between two days of one month. */
+  async carrierInvoices(
+    carrier: Carrier,
+    days: { from: string; to: string; page: number },
+  ): Promise<{ invoices: replies.CarrierHeader[]; more: boolean } | Failure> {
+    const answer = await this.call("/invServ/InvServ", "carrierInvChk", "0.6", () => ({
+      ...this.expiringCarrierParams(carrier),
+      startDate: slashed(days.from),
+      endDate: slashed(days.to),
+      onlyWinningInv: "N",
+      page: String(days.page),
+    }));
+    const more = answer.code === MORE_PAGES;
+    const reply = read(answer, replies.carrierList, more ? MORE_PAGES : WORKED);
+    return reply instanceof Failure ? reply : { invoices: reply.details, more };
+  }
+
+  async carrierInvoiceItems(carrier: Carrier, invoice: Omit<Invoice, "random">): Promise<replies.Item[] | Failure> {
+    const answer = await this.call("/invServ/InvServ", "carrierInvDetail", "0.5", () => ({
+      ...this.expiringCarrierParams(carrier),
+      invNum: invoice.number,
+      invDate: slashed(invoice.day),
+    }));
+    const reply = read(answer, replies.invoiceReply);
+    if (reply instanceof Failure) return reply;
+    return reply.invNum === invoice.number && reply.details ? reply.details : new Failure("not_found", "no items");
+  }
+
+  private invoiceParams(invoice: Omit<Invoice, "random">): Params {
+    return { invNum: invoice.number, generation: "V2", invDate: slashed(invoice.day), UUID: this.line.uuid };
+  }
+
+  private carrierParams(carrier: Carrier): Params {
+    const timeStamp = String(Math.floor(this.line.now().getTime() / 1000) + STAMP_AHEAD_S);
+    return {
+      cardType: MOBILE_BARCODE,
+      cardNo: carrier.barcode,
+      cardEncrypt: carrier.code,
+      timeStamp,
+      uuid: this.line.uuid,
+    };
+  }
+
+  private expiringCarrierParams(carrier: Carrier): Params {
+    const params = this.carrierParams(carrier);
+    return { ...params, expTimeStamp: String(Number(params.timeStamp) + 600) };
+  }
+
+  /** `params` is called once it is this call's turn, so that its time stamp is fresh. */
+  private async call(
+    path: string,
+    action: string,
+    version: string,
+    params: () => Params,
+    signingKey?: string,
+  ): Promise<Answer> {
+    await this.line.turn();
+    const form: Params = { version, action, appID: this.account.app_id, ...params() };
+    if (signingKey) form.signature = sign(form, signingKey);
+    const body = await postForm(this.account.base_url + path, form, this.line.timeoutSeconds * 1000);
+    return { body, code: body instanceof Failure ? undefined : envelope.safeParse(body).data?.code };
+  }
+}
+
+interface Answer {
+  body: unknown;
+  code: number | undefined;
+}
+
+export function isWrongCode(failure: Failure): boolean {
+  return failure.code === WRONG_CODE;
+}
+
+function read<Reply>({ body, code }: Answer, schema: z.ZodType<Reply>, expected: number = WORKED): Reply | Failure {
+  if (body instanceof Failure) return body;
+  if (code === undefined) return new Failure("unreadable_reply", "no code");
+  if (code !== expected) return failureOfCode(code);
+  return schema.safeParse(body).data ?? new Failure("unreadable_reply", "unexpected fields");
+}
+
+function slashed(day: string): string {
+  return day.replaceAll("-", "/");
+}

@@ -1,0 +1,50 @@
+import { textWithin } from "../platform/response_text.ts";
+import { Failure } from "./failures.ts";
+
+/** An invoice of 9,999 lines, the most that one can hold, is under 3 MB. */
+const LONGEST_REPLY_BYTES = 5_000_000;
+
+const FORM = { "content-type": "application/x-www-form-urlencoded" };
+
+/**
+ * Posts a form once and gives the JSON that came back. The time limit covers the whole body. This is the one request
+ * not made with ky: only the queue may retry it, ky's timeout ends at the headers, and on Bun ky doubles its cost.
+ */
+export async function postForm(url: string, form: Record<string, string>, timeoutMs: number): Promise<unknown> {
+  const signal = AbortSignal.timeout(Math.ceil(timeoutMs));
+  let body: string | Failure;
+  try {
+    const response = await fetch(url, {
+      method: "POST",
+      body: new URLSearchParams(form).toString(),
+      headers: FORM,
+      signal,
+      // Following one would hand the form's secrets to another host.
+      redirect: "manual",
+    });
+    body = response.ok ? await readBody(response) : new Failure("http_error", `HTTP ${response.status}`);
+    if (!response.ok) await response.body?.cancel();
+  } catch (error) {
+    if (signal.aborted) return new Failure("timeout", `${timeoutMs / 1000} s`);
+    return new Failure("connection_failed", networkCode(error));
+  }
+  if (body instanceof Failure) return body;
+  try {
+    return JSON.parse(body);
+  } catch {
+    return new Failure("unreadable_reply", "not JSON");
+  }
+}
+
+async function readBody(response: Response): Promise<string | Failure> {
+  // Twice as fast as the stream on Bun, and safe when the reply states its true size.
+  const { headers } = response;
+  const stated = headers.has("content-encoding") ? Number.NaN : Number(headers.get("content-length") ?? Number.NaN);
+  if (stated <= LONGEST_REPLY_BYTES) return response.text();
+  return (await textWithin(response, LONGEST_REPLY_BYTES)) ?? new Failure("unreadable_reply", "over 5 MB");
+}
+
+function networkCode(error: unknown): string {
+  const { code, cause } = error as { code?: unknown; cause?: { code?: unknown } };
+  return String(code ?? cause?.code ?? "no connection");
+}

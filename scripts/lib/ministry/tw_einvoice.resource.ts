@@ -1,0 +1,16 @@
+import * as z from "zod";
+import { httpUrl, pastedSecret, resource } from "../platform/fields.ts";
+
+export const twEinvoice = resource("tw_einvoice", "Your account with the Ministry of Finance's e-invoice API.", {
+  app_id: pastedSecret("The app id that the ministry granted."),
+  api_key: pastedSecret("The API key that came with the app id. It signs carrier checks.").optional(),
+  base_url: httpUrl("The API's address.").default("https://api.einvoice.nat.gov.tw/PB2CAPIVAN"),
+  requests_per_second: z
+    .number()
+    .min(0.01)
+    .default(2)
+    .describe("Shared by every job that uses this app id. 2 is the one rate known to be tolerated."),
+});
+
+export type TwEinvoice = z.input<typeof twEinvoice>;
+export type Account = z.output<typeof twEinvoice>;

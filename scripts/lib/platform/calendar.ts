@@ -1,0 +1,39 @@
+// Calendar days as `YYYY-MM-DD` text, which sorts as it should. Nothing here reads the machine's time zone.
+import { memoize } from "./memoize.ts";
+
+export const DAY_MS = 86_400_000;
+
+/** Hours ahead of UTC. Neither city has daylight saving time. */
+const UTC_OFFSET = { Taipei: 8, Seoul: 9 };
+
+const dayNumbered = memoize((daysSince1970: number) => new Date(daysSince1970 * DAY_MS).toISOString().slice(0, 10));
+
+export function dayIn(city: keyof typeof UTC_OFFSET, time: Date | number): string {
+  return dayNumbered(Math.floor((Number(time) + UTC_OFFSET[city] * 3_600_000) / DAY_MS));
+}
+
+/** The moment at which a day begins in a city. */
+export function startOfDay(city: keyof typeof UTC_OFFSET, day: string): Date {
+  return new Date(Date.parse(day) - UTC_OFFSET[city] * 3_600_000);
+}
+
+export function addDays(day: string, days: number): string {
+  return dayNumbered(Date.parse(day) / DAY_MS + days);
+}
+
+/** The day with these parts, if the calendar has it. */
+export function dayOf(year: number, month: number, date: number): string | undefined {
+  const time = new Date(Date.UTC(year, month - 1, date));
+  const exists = time.getUTCFullYear() === year && time.getUTCMonth() === month - 1 && time.getUTCDate() === date;
+  return exists && year >= 1000 && year <= 9999 ? time.toISOString().slice(0, 10) : undefined;
+}
+
+/** Reads `YYYY-MM-DD` or `YYYYMMDD`. */
+export function readIsoDay(text: string): string | undefined {
+  const parts = /^(\d{4})(-?)(\d\d)\2(\d\d)$/.exec(text.normalize("NFKC").trim());
+  return parts ? dayOf(Number(parts[1]), Number(parts[3]), Number(parts[4])) : undefined;
+}
+
+export function compactDay(day: string): string {
+  return day.replaceAll("-", "");
+}
