@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { csvLine } from "../../scripts/lib/sources/files/csv/write.ts";
+import { csvLine } from "../../scripts/lib/platform/csv_line.ts";
 import { datasetOf, otherDay } from "../../scripts/lib/sources/seoul/dataset.ts";
 import { readReply } from "../../scripts/lib/sources/seoul/reply.ts";
 import { hasShared, sharedSample } from "../support/shared.ts";
@@ -81,7 +81,8 @@ test("the day on which a row was loaded is not its day", () => {
 });
 
 test("a cell is changed only if a spreadsheet would run it", () => {
-  const kept = ["00746", "-3.5", "+5", "-", "~10대", " a ", "a=b"];
+  const kept = ["00746", "-3.5", "+5", "-", "~10대", " a ", "a=b", "-5%", "-3.2℃", "-500원", "-1e-3", "--"];
+  expect(csvLine(["-1,200"])).toBe('"-1,200"\r\n');
   expect(csvLine(kept)).toBe(`${kept.join(",")}\r\n`);
   expect(csvLine(["=1+1", "-1+A1", "+A1", "@SUM(A1)", "\t=1", '=A1&"x"', null])).toBe(
     `'=1+1,'-1+A1,'+A1,'@SUM(A1),'\t=1,"'=A1&""x""",\r\n`,

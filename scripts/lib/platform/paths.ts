@@ -63,6 +63,13 @@ export function namesBelow(root: FileRoot, path: string): string[] {
   return names;
 }
 
+/** One file under the root, whether or not it is there yet: its `place` on disk, and its `path` as users know it. */
+export function fileUnder(root: FileRoot, path: string): { place: string; path: string } {
+  if (namesFolder(path)) throw new InputError("path", `${path} is a folder; name a file`);
+  const names = namesBelow(root, path);
+  return { place: placeOf(openRoot(root), names), path: names.join("/") };
+}
+
 /** Where the names lead, whether or not anything is there yet. A link on the way must stay under the root. */
 export function placeOf(root: string, names: string[]): string {
   const place = names.reduce((folder, name) => join(folder, asSaved(folder, name)), root);

@@ -19,7 +19,7 @@ export async function publish(
   place: string,
   path: string,
   overwrite: boolean,
-  content: AsyncIterable<string>,
+  content: AsyncIterable<string | Uint8Array> | Iterable<string | Uint8Array>,
 ): Promise<void> {
   await mkdir(dirname(place), { recursive: true }).catch((error) => {
     const isFileInTheWay = ["EEXIST", "ENOTDIR"].includes(errorCode(error) ?? "");
@@ -28,7 +28,7 @@ export async function publish(
   const part = join(dirname(place), `.${crypto.randomUUID()}${PART_ENDING}`);
   const file = await open(part, "wx");
   try {
-    for await (const text of content) await file.writeFile(text);
+    for await (const piece of content) await file.writeFile(piece);
     await file.sync();
     await file.close();
     // Unlike a rename, a link cannot replace a file that another run has just put there. Some shares have no links.

@@ -1,9 +1,9 @@
 import { open, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { BOM, csvLine } from "../../platform/csv_line.ts";
 import { progress } from "../../platform/progress.ts";
 import { checkReplaceable, publish } from "../../platform/publish.ts";
-import { csvLine } from "../files/csv/write.ts";
 import type { Page } from "./client.ts";
 import type { Row } from "./reply.ts";
 
@@ -13,9 +13,6 @@ export interface Target {
   path: string;
   overwrite: boolean;
 }
-
-/** Without it, Excel reads UTF-8 as CP949. */
-const BOM = "\uFEFF";
 
 /**
  * Pages wait in a file that has no name, so a job that is killed leaves nothing behind, and the header can name a

@@ -2,8 +2,11 @@
 
 const SPECIAL = /^[=+\-@＝＋－＠\t\r]|[",\r\n]/;
 const FORMULA = /^[=+\-@＝＋－＠\t\r]/;
-/** A spreadsheet runs neither a signed number nor a dash that stands for "none". */
-const HARMLESS = /^([+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|-)$/;
+/** A spreadsheet runs neither a signed number, with its commas and unit, nor dashes that stand for "none". */
+const HARMLESS = /^([+-]\p{Sc}?\.?\d[\d.,]*([eE][+-]?\d+)? ?[%‰°℃\p{L}\p{Sc}]*|-+)$/u;
+
+/** Begins a file. Without it, Excel reads UTF-8 as the machine's own code page. */
+export const BOM = "\uFEFF";
 
 export function csvLine(values: unknown[]): string {
   // A line that holds one empty cell would read as no row at all.
