@@ -5,7 +5,7 @@ import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { BUN_ENV, BUN_FLAGS, bunPath } from "../bin/bun.js";
+import { BUN_FLAGS, bunPath } from "../bin/bun.js";
 import { PACKAGE_ROOT } from "../cli/sources.ts";
 
 export interface Figure {
@@ -37,7 +37,7 @@ export interface Timed {
 /** Runs a program to its end. `onLog` sees its standard error as it comes. */
 export async function timed(command: string, args: string[], onLog?: (text: string) => void): Promise<Timed> {
   const began = performance.now();
-  const child = spawn(command, args, { stdio: ["ignore", "pipe", "pipe"], env: { ...BUN_ENV, ...process.env } });
+  const child = spawn(command, args, { stdio: ["ignore", "pipe", "pipe"] });
   let logs = "";
   child.stderr.on("data", (chunk) => {
     logs += chunk;

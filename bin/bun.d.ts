@@ -1,3 +1,2 @@
 export const BUN_FLAGS: string[];
 export function bunPath(): string;
-export const BUN_ENV: Record<string, string>;

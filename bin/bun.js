@@ -9,12 +9,6 @@ export const BUN_FLAGS = [
   `--config=${fileURLToPath(new URL("bunfig.toml", import.meta.url))}`,
 ];
 
-/**
- * A run is over before the top tier of the compiler pays for itself, except in loops as hot as that of count_rows.
- * Starting it later saves a sixth of a large run's CPU time and memory.
- */
-export const BUN_ENV = { BUN_JSC_thresholdForFTLOptimizeAfterWarmUp: "2000000" };
-
 const LARGEST_PLACEHOLDER_BYTES = 100_000;
 
 /** Bun's install script moves the binary into place. Where npm blocks that script, it is still in its own package. */

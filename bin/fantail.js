@@ -2,7 +2,7 @@
 // Starts the command on the Bun that Windmill runs scripts on.
 import { spawn } from "node:child_process";
 import { fileURLToPath } from "node:url";
-import { BUN_ENV, BUN_FLAGS, bunPath } from "./bun.js";
+import { BUN_FLAGS, bunPath } from "./bun.js";
 import { installMissing } from "./dependencies.js";
 
 installMissing("dependencies");
@@ -13,7 +13,7 @@ const direct = [process.env.no_proxy ?? process.env.NO_PROXY, "127.0.0.1,localho
 // The channel carries nothing. Its closing tells Bun that this process was killed.
 const bun = spawn(bunPath(), [...BUN_FLAGS, main, ...process.argv.slice(2)], {
   stdio: ["inherit", "inherit", "inherit", "ipc"],
-  env: { ...BUN_ENV, ...process.env, NO_PROXY: direct, no_proxy: direct },
+  env: { ...process.env, NO_PROXY: direct, no_proxy: direct },
 });
 
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => bun.kill(signal));
