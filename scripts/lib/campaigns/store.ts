@@ -1,0 +1,75 @@
+// Saved campaigns, and how their records are found. Records stay in the team's collection, one for each campaign entered.
+import { createHash } from "node:crypto";
+import type { Collection } from "mongodb";
+import * as z from "zod";
+import { InputError } from "../platform/errors.ts";
+import type { Store } from "../records/store.ts";
+import { folded, type Rules } from "./rule_inputs.ts";
+
+export interface Version {
+  version: number;
+  rules: Rules;
+  saved_at: Date;
+  saved_by: string;
+}
+
+export interface Campaign extends Version {
+  _id: string;
+  /** The team's collection that its records are in. */
+  collection: string;
+  /** As its records spell it. */
+  name: string;
+  /** Makes its person keys its own. */
+  salt: string;
+  /** The version that all its records have been judged by. It lags while a save is at work, or after one was killed. */
+  judged_version: number;
+  purged_at?: Date;
+}
+
+/** `fantail.entry`, on a campaign's records that are approved or `over_limit`. What caps leave is `fantail.entries`. */
+export interface Entry {
+  /** From `personKey`. It is made from contact details, so it is never shown, and erasing replaces it. */
+  person: string;
+  /** The day of sale. */
+  day: string;
+  /** Entries before the caps for each person. */
+  earned: number;
+  /** What the lines that count cost, as decimal text. */
+  amount: string;
+}
+
+export const ENTRY_PERSON = "fantail.entry.person";
+
+export const campaignName = z.string().trim().max(100).describe("The campaign's name, as save_campaign stored it.");
+
+export function campaignsIn(store: Store): Collection<Campaign> {
+  return store.own("campaigns");
+}
+
+/** Names that differ only in case, width or spaces are one campaign. */
+export function campaignId(store: Store, name: string): string {
+  return `${store.settings.collection}/${folded(name)}`;
+}
+
+export function savedCampaigns(store: Store): Promise<Campaign[]> {
+  return campaignsIn(store).find({ collection: store.settings.collection }).toArray();
+}
+
+/** Refuses an unknown name. The refusal lists no others, since a webhook hands it to whoever called. */
+export async function campaignNamed(store: Store, name: string): Promise<Campaign> {
+  const campaign = await campaignsIn(store).findOne({ _id: campaignId(store, name) });
+  if (!campaign) throw new InputError("campaign", `no campaign is saved as "${name}". save_campaign makes one`);
+  return campaign;
+}
+
+/** A campaign that may take new records. */
+export async function openCampaignNamed(store: Store, name: string): Promise<Campaign> {
+  const campaign = await campaignNamed(store, name);
+  if (campaign.purged_at) throw new InputError("campaign", `"${campaign.name}" has ended, and was purged`);
+  return campaign;
+}
+
+/** Short and of one length, whatever identifies the person. */
+export function personKey({ salt }: Campaign, person: string): string {
+  return createHash("sha256").update(salt).update(person).digest("base64url").slice(0, 22);
+}
