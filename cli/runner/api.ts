@@ -10,11 +10,13 @@ import type { Run } from "./job.ts";
 import type { Args } from "./json.ts";
 import { cancelChildren, listQueue } from "./queue.ts";
 import { resolved } from "./references.ts";
+import { RESOURCE_ROUTES } from "./resources.ts";
 import { runScript } from "./script.ts";
 
 /** Each route is the start of a path after `/api/w/<workspace>/`, and is given the rest of it. */
 const ROUTES: Record<string, (run: Run, rest: string, request: IncomingMessage) => unknown> = {
   "resources/get_value_interpolated/": (run, path) => resolved(`$res:${path}`, run.resources),
+  ...RESOURCE_ROUTES,
   "job_metrics/set_progress/": () => null,
   "jobs/queue/scheduled_for/": (run) => run.startedAt,
   "jobs/flow/user_states/": async ({ states }, key, request) =>
