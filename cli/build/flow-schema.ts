@@ -7,9 +7,12 @@ interface Input {
   required: boolean;
 }
 
+const BINDING = /^(?:JSON\.stringify\()?flow_input\.(\w+)\)?$/;
+
 /**
  * A flow's form. So that help is written once, each input named in `order` takes after the parameter that the first
- * step to use it binds with exactly `flow_input.<name>`. What the flow's own schema says comes on top.
+ * step to use it binds with exactly `flow_input.<name>`, or its JSON.
+ * What the flow's own schema says comes on top.
  */
 export async function completeSchema(flow: Flow): Promise<Required<Schema>> {
   const { order = [], properties: own = {}, required } = flow.schema ?? {};
@@ -25,7 +28,7 @@ async function boundInputs(flow: Flow): Promise<Map<string, Input>> {
     if (!("path" in value)) continue;
     const schema = await schemaAt(value.path);
     for (const [parameter, transform] of Object.entries(value.input_transforms ?? {})) {
-      const name = transform.type === "javascript" ? /^flow_input\.(\w+)$/.exec(transform.expr)?.[1] : undefined;
+      const name = transform.type === "javascript" ? BINDING.exec(transform.expr)?.[1] : undefined;
       const property = schema?.properties[parameter];
       if (!name || !property || inputs.has(name)) continue;
       inputs.set(name, { property, required: schema.required.includes(parameter) });

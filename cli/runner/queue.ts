@@ -20,12 +20,11 @@ export interface Queued {
   args: Args;
 }
 
-const FOLDER = join(tmpdir(), `fantail-queue-${userInfo().uid}`);
 const CANCEL_NOTICED_MS = 100;
 
 /** Keeps a job in the queue for a time. Gives false if it was cancelled meanwhile. */
 export async function waitInQueue(job: Queued, seconds: number): Promise<boolean> {
-  const file = join(ownFolder(), `${process.pid}.${job.id}`);
+  const file = join(privateFolder("queue"), `${process.pid}.${job.id}`);
   writeFileSync(`${file}~`, JSON.stringify(job));
   renameSync(`${file}~`, file);
   const end = Date.now() + seconds * 1000;
@@ -49,9 +48,10 @@ export function cancelChildren(parent: string): void {
 }
 
 function entries(): { file: string; job: Queued }[] {
-  return readdirSync(ownFolder()).flatMap((name) => {
+  const folder = privateFolder("queue");
+  return readdirSync(folder).flatMap((name) => {
     if (name.endsWith("~")) return [];
-    const file = join(FOLDER, name);
+    const file = join(folder, name);
     try {
       process.kill(Number.parseInt(name, 10), 0);
       return [{ file, job: JSON.parse(readFileSync(file, "utf8")) }];
@@ -63,15 +63,16 @@ function entries(): { file: string; job: Queued }[] {
   });
 }
 
-function ownFolder(): string {
-  mkdirSync(FOLDER, { recursive: true, mode: 0o700 });
-  if (process.getuid && lstatSync(FOLDER).uid !== process.getuid())
-    throw new Error(`${FOLDER} belongs to another user`);
-  return FOLDER;
+export function privateFolder(name: string): string {
+  const folder = join(tmpdir(), `fantail-${name}-${userInfo().uid}`);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  if (process.getuid && lstatSync(folder).uid !== process.getuid())
+    throw new Error(`${folder} belongs to another user`);
+  return folder;
 }
 
 /** PostgreSQL's `@>`. */
-function contains(whole: unknown, part: unknown): boolean {
+export function contains(whole: unknown, part: unknown): boolean {
   if (Array.isArray(part))
     return Array.isArray(whole) && part.every((item) => whole.some((own) => contains(own, item)));
   if (isRecord(part))
