@@ -45,6 +45,6 @@ function drawBar(share: number): string {
   return `<svg width="160" height="12"><rect width="${Math.ceil(160 * share)}" height="12" rx="2" fill="#3b82f6"/></svg>`;
 }
 
-function asText(cell: Cell): string {
+export function asText(cell: Cell): string {
   return String(cell ?? "").replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
 }
