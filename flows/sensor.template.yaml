@@ -1,7 +1,7 @@
 # The waiting loop of every sensor. A flow with a `sensor:` key is this one, with its own script as the poke step.
 # The steps keep the wait in the flow's state, since `results` reads as null whenever Windmill's API fails.
 schema:
-  order: [mode, poke_interval, timeout, soft_fail, exponential_backoff, max_wait]
+  order: [date, timezone, offset, mode, poke_interval, timeout, soft_fail, exponential_backoff, max_wait]
 value:
   modules:
     - id: begin_wait
@@ -16,6 +16,9 @@ value:
           soft_fail: { type: javascript, expr: flow_input.soft_fail }
           exponential_backoff: { type: javascript, expr: flow_input.exponential_backoff }
           max_wait: { type: javascript, expr: flow_input.max_wait }
+          date: { type: javascript, expr: flow_input.date }
+          timezone: { type: javascript, expr: flow_input.timezone }
+          offset: { type: javascript, expr: flow_input.offset }
       retry: &while_windmill_is_away
         constant: { attempts: 90, seconds: 10 }
         retry_if: { expr: '["OutageError", "ExecutionErr"].includes(result.error?.name)' }

@@ -25,7 +25,9 @@ const ROUTES: Record<string, (run: Run, rest: string, request: IncomingMessage) 
   // Nothing is kept of a job that has ended.
   "jobs/completed/list": () => [],
   "jobs_u/get_args/": (run, id) => run.running.get(id),
-  "jobs_u/get/": (_run, id) => listQueue().find((job) => job.id === id),
+  "jobs_u/get/": (run, id) =>
+    run.flows.get(id) ??
+    listQueue().find((job) => job.id === id) ?? { args: run.running.get(id), scheduled_for: new Date(run.startedAt) },
   "jobs_u/queue/cancel/": (_run, id) => cancelChildren(id),
   "jobs/run/p/": runLater,
 };

@@ -13,6 +13,8 @@ export interface Run {
   states: Map<string, unknown>;
   /** The stored arguments of the scripts that are running, by job id. */
   running: Map<string, Args>;
+  /** The flows, branches and rounds of loops that are running, by job id. */
+  flows: Map<string, { parent_job?: string; args: Args; scheduled_for: Date }>;
   log(line: string): void;
 }
 

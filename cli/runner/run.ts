@@ -37,6 +37,7 @@ export async function runByName(
     startedAt: Date.now(),
     states: new Map(),
     running: new Map(),
+    flows: new Map(),
     log: options.log ?? console.error,
   };
   const input: Args = JSON.parse(JSON.stringify(args));

@@ -5,6 +5,7 @@ import type { Args } from "./json.ts";
 export interface Scope {
   run: Run;
   jobId: string;
+  parentId?: string;
   flowPath: string;
   input: Args;
   results: Results;
@@ -39,7 +40,7 @@ function resultOf(step: string, results: Results | undefined): unknown {
 export function innerScope(scope: Scope, input: Args, results: "own" | "shared"): Scope {
   const jobId = crypto.randomUUID();
   const own = { jobId, byStep: new Map(), outer: scope.results };
-  return { ...scope, jobId, input, results: results === "own" ? own : scope.results };
+  return { ...scope, jobId, parentId: scope.jobId, input, results: results === "own" ? own : scope.results };
 }
 
 /** A round's input: the loop's own, with `iter`, and an outer loop's moved to `iter_parent`. */

@@ -14,6 +14,8 @@ import { retryDelay, sleep, wait, withTimeout } from "./waits.ts";
 
 export async function runSteps(steps: Step[], scope: Scope, before: unknown = scope.input): Promise<Outcome> {
   let previous = before;
+  const { run, jobId, parentId, input } = scope;
+  run.flows.set(jobId, { parent_job: parentId, args: input, scheduled_for: new Date(run.startedAt) });
   try {
     for (const step of steps) {
       const names = namesIn(scope, previous);
@@ -30,6 +32,8 @@ export async function runSteps(steps: Step[], scope: Scope, before: unknown = sc
     return { ok: true, result: previous };
   } catch (error) {
     return failure("InternalError", messageOf(error));
+  } finally {
+    run.flows.delete(jobId);
   }
 }
 

@@ -3,9 +3,9 @@ import { pokeWinningNumbers } from "../lib/lottery/winning_numbers.ts";
 import { termBefore } from "../lib/ministry/term.ts";
 import { type TwEinvoice, twEinvoice } from "../lib/ministry/tw_einvoice.resource.ts";
 import { narrow } from "../lib/ministry/typed_text.ts";
-import { defineForm, runScript } from "../lib/platform/form.ts";
+import { defineForm } from "../lib/platform/form.ts";
 import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
-import { runPoke } from "../lib/sensor/poke.ts";
+import { runCheck } from "../lib/sensor/poke.ts";
 import type { Poke } from "../lib/sensor/rules.ts";
 
 const REQUEST_TIMEOUT_S = 20;
@@ -26,14 +26,18 @@ export const form = defineForm({
 });
 
 export async function main(invoice_store: InvoiceStore, tw_einvoice: TwEinvoice, term?: string): Promise<Poke> {
-  return runScript(form, { invoice_store, tw_einvoice, term }, (input) =>
-    runPoke(({ day, limit }) =>
-      pokeWinningNumbers(
-        input.invoice_store,
-        input.tw_einvoice,
-        input.term ?? termBefore(day),
-        Math.min(limit, REQUEST_TIMEOUT_S),
-      ),
-    ),
+  return runCheck(
+    form,
+    { invoice_store, tw_einvoice, term },
+    {
+      time: (given) => ({ ...given, timezone: "Asia/Taipei" }),
+      check: (input, { time, limit }) =>
+        pokeWinningNumbers(
+          input.invoice_store,
+          input.tw_einvoice,
+          input.term ?? termBefore(time.hour.slice(0, 10)),
+          Math.min(limit, REQUEST_TIMEOUT_S),
+        ),
+    },
   );
 }

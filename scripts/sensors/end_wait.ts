@@ -2,8 +2,9 @@ import * as z from "zod";
 import { revived } from "../lib/platform/errors.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
 import { counted, type Report, report } from "../lib/platform/report.ts";
-import { ownWait, sharedClock } from "../lib/platform/windmill.ts";
+import { sharedClock } from "../lib/platform/windmill.ts";
 import { duration } from "../lib/sensor/rules.ts";
+import { ownWait } from "../lib/sensor/state.ts";
 
 export const form = defineForm({
   summary: "Sensor step: end the wait",

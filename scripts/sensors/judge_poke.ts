@@ -2,10 +2,11 @@ import * as z from "zod";
 import { flag } from "../lib/platform/fields.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
 import { log } from "../lib/platform/secrets.ts";
-import { keepWait, ownWait, sharedClock } from "../lib/platform/windmill.ts";
+import { sharedClock } from "../lib/platform/windmill.ts";
 import { readAnswer } from "../lib/sensor/answer.ts";
 import { type Pause, pauseOf } from "../lib/sensor/pause.ts";
 import { afterPoke, pokeLine } from "../lib/sensor/rules.ts";
+import { keepWait, ownWait } from "../lib/sensor/state.ts";
 import { wakeLater } from "../lib/sensor/wake.ts";
 
 const TOLERATED_LATENESS_MS = 2000;

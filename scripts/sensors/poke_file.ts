@@ -1,9 +1,9 @@
 import { day } from "../lib/platform/fields.ts";
 import { type FileRoot, fileRoot } from "../lib/platform/file_root.resource.ts";
-import { defineForm, runScript } from "../lib/platform/form.ts";
+import { defineForm } from "../lib/platform/form.ts";
 import { pathField } from "../lib/platform/paths.ts";
 import { period } from "../lib/sensor/inputs.ts";
-import { runPoke } from "../lib/sensor/poke.ts";
+import { runCheck } from "../lib/sensor/poke.ts";
 import type { Poke } from "../lib/sensor/rules.ts";
 import { checkFile, glanceAtFile } from "../lib/sources/files/check.ts";
 
@@ -21,10 +21,5 @@ export const form = defineForm({
 });
 
 export async function main(file_root: FileRoot, path: string, stable_for: number = 2, date?: string): Promise<Poke> {
-  return runScript(form, { file_root, path, stable_for, date }, (question) =>
-    runPoke(
-      (circumstances) => checkFile(question, circumstances),
-      (circumstances) => glanceAtFile(question, circumstances),
-    ),
-  );
+  return runCheck(form, { file_root, path, stable_for, date }, { check: checkFile, glance: glanceAtFile });
 }

@@ -1,5 +1,5 @@
-import { defineForm, runScript } from "../lib/platform/form.ts";
-import { runPoke } from "../lib/sensor/poke.ts";
+import { defineForm } from "../lib/platform/form.ts";
+import { runCheck } from "../lib/sensor/poke.ts";
 import type { Poke } from "../lib/sensor/rules.ts";
 import { checkDataset } from "../lib/sources/seoul/check.ts";
 import { datasetInputs, datasetOf } from "../lib/sources/seoul/dataset.ts";
@@ -17,7 +17,12 @@ export async function main(
   date?: string,
   filters?: string,
 ): Promise<Poke> {
-  return runScript(form, { seoul_open_data, service, date, filters }, (input) =>
-    runPoke((circumstances) => checkDataset(input.seoul_open_data, datasetOf(input, circumstances.day), circumstances)),
+  return runCheck(
+    form,
+    { seoul_open_data, service, date, filters },
+    {
+      check: (input, circumstances) =>
+        checkDataset(input.seoul_open_data, datasetOf(input, circumstances.time.hour.slice(0, 10)), circumstances),
+    },
   );
 }

@@ -1,16 +1,7 @@
-// What sensors ask of the Windmill server that runs them.
+// What scripts ask of the Windmill server that runs them.
 import ky, { HTTPError, type Options } from "ky";
-import type { Wait } from "../sensor/rules.ts";
 import { dayIn } from "./calendar.ts";
 import { OutageError, SetupError } from "./errors.ts";
-
-/** A wait as its flow keeps it between steps. */
-export interface KeptWait extends Wait {
-  /** The day in Seoul for which the run was scheduled. */
-  day: string;
-  /** The path of the sensor's flow. */
-  flow: string;
-}
 
 export async function api<Reply>(path: string, options: Options = {}): Promise<Reply> {
   const { BASE_URL, WM_TOKEN, WM_WORKSPACE } = process.env;
@@ -42,22 +33,12 @@ export async function runDay(): Promise<string> {
   return dayIn("Seoul", await api<number>(`jobs/queue/scheduled_for/${process.env.WM_ROOT_JOB_ID}`));
 }
 
-/** The wait of the sensor that this job is a step of, if it is one. */
-export async function keptWait(): Promise<KeptWait | undefined> {
-  if (!process.env.WM_ROOT_FLOW_JOB_ID) return undefined;
-  return (await api<KeptWait | null>(statePath())) ?? undefined;
+/** A job's arguments as they were sent, with `$res:` and `$var:` references not yet resolved. */
+export async function storedArgs(job = process.env.WM_JOB_ID): Promise<Record<string, unknown>> {
+  return (await api<Record<string, unknown> | null>(`jobs_u/get_args/${job}`)) ?? {};
 }
 
-export async function ownWait(): Promise<KeptWait> {
-  const wait = await keptWait();
-  if (!wait) throw new SetupError("This script is a step of a sensor's flow, and cannot run alone");
-  return wait;
-}
-
-export async function keepWait(wait: KeptWait): Promise<void> {
-  await api(statePath(), { method: "post", json: wait });
-}
-
-function statePath(): string {
-  return `jobs/flow/user_states/${process.env.WM_ROOT_FLOW_JOB_ID}/fantail_wait`;
+export function runUrl(job: string): string {
+  const { WM_BASE_URL, BASE_URL, WM_WORKSPACE } = process.env;
+  return `${WM_BASE_URL || BASE_URL}/run/${job}?workspace=${WM_WORKSPACE}`;
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { flag, seconds } from "../platform/fields.ts";
+import { timeInputs } from "../platform/time.ts";
 
 const YEAR = 365 * 86_400;
 
@@ -18,4 +19,5 @@ export const sensorInputs = {
   soft_fail: flag("On running out of time, skip instead of failing"),
   exponential_backoff: flag("Double the wait after each poke"),
   max_wait: period("With back-off, the longest wait between pokes, in seconds").optional(),
+  ...timeInputs,
 };

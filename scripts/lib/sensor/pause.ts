@@ -1,8 +1,9 @@
 // A pause is the job that Windmill queues for the end of a `sleep`. Its one argument is the result of the step
 // before it, so a wake can find it by the names in that result. Cancelling the round around it ends it early.
 import pMap from "p-map";
-import { api, type KeptWait } from "../platform/windmill.ts";
+import { api } from "../platform/windmill.ts";
 import { pokeLimit, type Wait } from "./rules.ts";
+import type { KeptWait } from "./state.ts";
 
 export interface Pause {
   status: Wait["status"];

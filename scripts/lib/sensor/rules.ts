@@ -16,9 +16,9 @@ export interface Poke {
   saw: string;
   /** Handed on when ready. */
   value?: unknown;
-  /** A passing fault, which counts as not yet. */
+  /** A transient error, which counts as not yet. */
   fault?: boolean;
-  /** The name of an error that waiting will not mend. */
+  /** The name of an error that waiting will not fix. */
   failure?: string;
   /** The date or path that the check settled on. */
   about?: Record<string, string>;

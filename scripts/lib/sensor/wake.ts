@@ -1,13 +1,16 @@
-import { pathField } from "../platform/paths.ts";
+import * as z from "zod";
 import { api } from "../platform/windmill.ts";
 import { endPauses } from "./pause.ts";
 
 /** Longer than a poke usually takes from its look to its pause. */
 const SECOND_LOOK_SECONDS = 3;
 
-export const wakeName = pathField(
-  "What has arrived: a file's path under the root, a Seoul service or SERVICE/YYYYMMDD, or the path of a sensor's flow",
-);
+export const wakeName = z
+  .string()
+  .trim()
+  .min(1, "is required")
+  .max(1024)
+  .describe("What has arrived, such as a file's path, or the path of a sensor's flow");
 
 /** Wakes the sensors that wait for `name`, and gives their ids. */
 export async function wake(name: string): Promise<string[]> {

@@ -3,9 +3,10 @@ import { createHash } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
 import { OutageError, SetupError } from "../../platform/errors.ts";
 import type { FileRoot } from "../../platform/file_root.resource.ts";
-import { errorCode, namesBelow, namesFolder, openRoot, withDay } from "../../platform/paths.ts";
+import { errorCode, namesBelow, namesFolder, openRoot } from "../../platform/paths.ts";
 import { counted } from "../../platform/report.ts";
-import type { Circumstances } from "../../sensor/poke.ts";
+import { fillPath } from "../../platform/time.ts";
+import type { Circumstances } from "../../sensor/check.ts";
 import { duration, type Poke } from "../../sensor/rules.ts";
 import { anythingIn, partsOf } from "../../sensor/wake.ts";
 import { type Found, findFiles, fixedNames } from "./find.ts";
@@ -56,7 +57,7 @@ export function glanceAtFile(question: FileQuestion, circumstances: Circumstance
 
 async function watch(question: FileQuestion, names: string[], circumstances: Circumstances): Promise<Poke> {
   const { now, wait, limit } = circumstances;
-  const rescheduled = wait?.rules.mode === "reschedule";
+  const rescheduled = wait !== undefined && wait.rules.mode !== "poke";
   const began = now();
   const stayUntil = began + (rescheduled ? LONGEST_STAY : limit) * 1000;
   // Only poke mode has a worker to spare for following a file as it grows.
@@ -87,8 +88,8 @@ async function watch(question: FileQuestion, names: string[], circumstances: Cir
   }
 }
 
-function namesOf({ file_root, path, date }: FileQuestion, { day }: Circumstances): string[] {
-  return namesBelow(file_root, withDay(path, date ?? day));
+function namesOf({ file_root, path }: FileQuestion, { time }: Circumstances): string[] {
+  return namesBelow(file_root, fillPath(path, time));
 }
 
 function look({ file_root, path }: FileQuestion, names: string[]): Found[] {

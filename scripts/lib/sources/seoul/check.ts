@@ -3,7 +3,7 @@ import { addDays, dayIn, startOfDay } from "../../platform/calendar.ts";
 import { OutageError, SetupError } from "../../platform/errors.ts";
 import { readInput } from "../../platform/input.ts";
 import { counted } from "../../platform/report.ts";
-import { type Circumstances, passingFault } from "../../sensor/poke.ts";
+import { type Circumstances, notYet } from "../../sensor/check.ts";
 import type { Poke } from "../../sensor/rules.ts";
 import { fetchPage, QuotaError, REQUEST_SECONDS } from "./client.ts";
 import { type Dataset, lackTheirDay, namesOf, otherDay, titleOf } from "./dataset.ts";
@@ -20,7 +20,7 @@ export async function checkDataset(
   { limit, now }: Circumstances,
 ): Promise<Poke> {
   const poke = await lookAt(account, dataset, Math.min(limit, REQUEST_SECONDS)).catch((error): Poke => {
-    if (!(error instanceof QuotaError)) return passingFault(error);
+    if (!(error instanceof QuotaError)) return notYet(error);
     const midnight = startOfDay("Seoul", addDays(dayIn("Seoul", now()), 1));
     return { ready: false, fault: true, saw: error.message, not_for: (Number(midnight) - now()) / 1000 };
   });
