@@ -6,6 +6,7 @@ import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { messageOf } from "../../scripts/lib/platform/errors.ts";
 import { find } from "./catalog.ts";
+import { HISTORY_ROUTES, keptRun } from "./history.ts";
 import type { Run } from "./job.ts";
 import type { Args } from "./json.ts";
 import { cancelChildren, listQueue } from "./queue.ts";
@@ -17,6 +18,7 @@ import { runScript } from "./script.ts";
 const ROUTES: Record<string, (run: Run, rest: string, request: IncomingMessage) => unknown> = {
   "resources/get_value_interpolated/": (run, path) => resolved(`$res:${path}`, run.resources),
   ...RESOURCE_ROUTES,
+  ...HISTORY_ROUTES,
   "job_metrics/set_progress/": () => null,
   "jobs/queue/scheduled_for/": (run) => run.startedAt,
   "jobs/flow/user_states/": async ({ states }, key, request) =>
@@ -25,12 +27,17 @@ const ROUTES: Record<string, (run: Run, rest: string, request: IncomingMessage) 
   // Nothing is kept of a job that has ended.
   "jobs/completed/list": () => [],
   "jobs_u/get_args/": (run, id) => run.running.get(id),
-  "jobs_u/get/": (run, id) =>
-    run.flows.get(id) ??
-    listQueue().find((job) => job.id === id) ?? { args: run.running.get(id), scheduled_for: new Date(run.startedAt) },
+  "jobs_u/get/": jobById,
   "jobs_u/queue/cancel/": (_run, id) => cancelChildren(id),
   "jobs/run/p/": runLater,
 };
+
+function jobById(run: Run, id: string): unknown {
+  const script = run.running.has(id) && { args: run.running.get(id), scheduled_for: new Date(run.startedAt) };
+  const job = run.flows.get(id) ?? (script || keptRun(id)) ?? listQueue().find((queued) => queued.id === id);
+  if (!job) throw new Error(`Job ${id} not found`);
+  return { ...keptRun(id), ...job };
+}
 
 /** A job that is still to come when the process ends is dropped. */
 async function runLater(run: Run, path: string, request: IncomingMessage): Promise<string> {

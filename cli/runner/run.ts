@@ -2,6 +2,7 @@ import { parametersOf, resourceTypeOf } from "../signature.ts";
 import { FOLDER, type Source } from "../sources.ts";
 import { withApi } from "./api.ts";
 import { find, type Runnable } from "./catalog.ts";
+import { flowsStartedBy, recorded } from "./history.ts";
 import type { Run } from "./job.ts";
 import { type Args, isRecord } from "./json.ts";
 import { errorIn, type Outcome, type RunError } from "./outcome.ts";
@@ -10,6 +11,8 @@ import { runScriptStep, runSteps } from "./steps.ts";
 import { loadFlow } from "./supported.ts";
 
 export interface RunOptions {
+  /** The id of a run that another started through the API. */
+  id?: string;
   /** Treat `args` as the body of a webhook call, which a flow's preprocessor reads first. */
   webhook?: boolean;
   /** Takes each line that a script logs. By default they go to standard error. */
@@ -32,7 +35,7 @@ export async function runByName(
 ): Promise<RunResult> {
   const runnable = find(name);
   const run: Run = {
-    id: crypto.randomUUID(),
+    id: options.id ?? crypto.randomUUID(),
     resources,
     startedAt: Date.now(),
     states: new Map(),
@@ -41,10 +44,13 @@ export async function runByName(
     log: options.log ?? console.error,
   };
   const input: Args = JSON.parse(JSON.stringify(args));
-  if (!options.webhook) pointOutUnknown(run, runnable, input);
+  if (!options.webhook && !options.id) pointOutUnknown(run, runnable, input);
   const { ok, result, stop } = await withApi(run, () =>
-    runnable.kind === "flow" ? runFlow(run, runnable, input, options.webhook) : runScriptAlone(run, runnable, input),
+    runnable.kind === "flow"
+      ? recorded(run, runnable.path, input, () => runFlow(run, runnable, input, options.webhook))
+      : runScriptAlone(run, runnable, input),
   );
+  await flowsStartedBy(run);
   const skipped = stop === "skipped";
   return { ok: ok || skipped, skipped, result, error: ok || skipped ? undefined : errorIn(result) };
 }

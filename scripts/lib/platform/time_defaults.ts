@@ -41,7 +41,8 @@ async function jobsAround(): Promise<Job[]> {
   return jobs;
 }
 
-async function usualZone(): Promise<string> {
+/** The zone of this run's schedule, or else of the settings. */
+export async function usualZone(): Promise<string> {
   const schedule = process.env.WM_SCHEDULE_PATH;
   if (schedule) return (await api<{ timezone: string }>(`schedules/get/${schedule}`)).timezone;
   return (await setting("timezone")) ?? DEFAULT_ZONE;
