@@ -8,6 +8,7 @@ import { Ministry, sign } from "../../scripts/lib/ministry/client.ts";
 import { Failure } from "../../scripts/lib/ministry/failures.ts";
 import { receiptOf } from "../../scripts/lib/ministry/receipt.ts";
 import { invoiceReply } from "../../scripts/lib/ministry/replies.ts";
+import { twEinvoice } from "../../scripts/lib/ministry/tw_einvoice.resource.ts";
 import { verdictOfDate, verdictOfHeader, verdictOfReply } from "../../scripts/lib/verify/invoice_verdict.ts";
 import { hasShared, sharedSample } from "../support/shared.ts";
 
@@ -19,7 +20,7 @@ async function clientOf(mischief) {
   onTestFinished(() => standIn.stop());
   standIn.misbehave = () => mischief;
   const line = { uuid: "u", timeoutSeconds: 5, turn: async () => {}, now: () => new Date() };
-  return new Ministry(standIn.resource, line);
+  return new Ministry(twEinvoice.parse(standIn.resource), line);
 }
 
 const served = (name) => clientOf({ body: sharedSample(`mof/${name}.json`) });

@@ -128,7 +128,7 @@ test("replies that decide nothing go to a person, and passing faults wait", asyn
     timeout: "drip",
     connection_failed: "reset",
     unreadable_reply: "flood",
-    http_error: { status: 429 },
+    http_error: { status: 403 },
   };
   const codes = { not_found: 915, bad_parameter: 903, bad_signature: 954, stamp_expired: 951, unknown_code: 123 };
   for (const [reason, mischief] of [

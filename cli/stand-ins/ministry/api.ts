@@ -39,7 +39,7 @@ const CALLS: Record<string, { path: string; versions: string[]; needs: string[] 
   qryInvDetail: { path: "/invapp/InvApp", versions: ["0.5", "0.6"], needs: [...INVOICE, "randomNumber"] },
   qryInvHeader: { path: "/invapp/InvApp", versions: ["0.5"], needs: INVOICE },
   QryWinningList: { path: "/invapp/InvApp", versions: ["0.2"], needs: ["invTerm", "UUID"] },
-  qryCarrierAgg: { path: "/Carrier/Aggregate", versions: ["1.0"], needs: [...CARRIER, "serial", "signature"] },
+  qryCarrierAgg: { path: "/Carrier/Aggregate", versions: ["2.0"], needs: [...CARRIER, "serial", "signature"] },
   carrierInvChk: {
     path: "/invServ/InvServ",
     versions: ["0.6"],
@@ -54,6 +54,10 @@ const CALLS: Record<string, { path: string; versions: string[]; needs: string[] 
 
 export function refusal(code: number): Reply {
   return { v: "0.5", code, msg: `錯誤 ${code}` };
+}
+
+export function notIssued(form: Form): Reply {
+  return { code: "200", msg: "執行成功", invNum: form.invNum, invStatus: "該筆發票並無開立" };
 }
 
 export class MinistryApi {
@@ -93,7 +97,7 @@ export class MinistryApi {
   answer(path: string, form: Form): Reply {
     if (form.appID !== this.appId) return refusal(998);
     const call = Object.hasOwn(CALLS, form.action ?? "") ? CALLS[form.action ?? ""] : undefined;
-    if (!call || !path.endsWith(call.path)) return refusal(904);
+    if (!call || !path.endsWith(`/PB2CAPIVAN${call.path}`)) return refusal(904);
     if (!call.versions.includes(form.version ?? "") || call.needs.some((name) => !form[name])) return refusal(903);
     if (form.invNum !== undefined) {
       if (!/^[A-Z]{2}\d{8}$/.test(form.invNum) || !isDate(form.invDate)) return refusal(903);
@@ -111,13 +115,12 @@ export class MinistryApi {
     if (wantsDetail && form.type === "Barcode" && form.invTerm !== term) return refusal(902);
     if (wantsDetail && form.type === "QRCode" && (form.encrypt?.length !== 24 || !form.sellerID)) return refusal(903);
     const invoice = this.invoices.get(term + form.invNum);
-    if (!invoice) return { code: "200", msg: "執行成功", invNum: form.invNum, invStatus: "該筆發票並無開立" };
-    if (invoice.businessBuyer)
-      return { code: "200", msg: "執行成功", invNum: invoice.number, invDate: compact(invoice.day) };
+    if (!invoice) return notIssued(form);
+    if (invoice.businessBuyer) return { code: "200", msg: "執行成功", ...header(invoice, form) };
     const isForged =
       form.type === "QRCode" && (form.sellerID !== SELLER_BAN || form.encrypt !== (invoice.checkField ?? form.encrypt));
     if (isForged) return refusal(903);
-    const reply = { code: "200", msg: "執行成功", ...header(invoice) };
+    const reply = { code: "200", msg: "執行成功", ...header(invoice, form) };
     return wantsDetail && form.randomNumber === invoice.random ? { ...reply, details: details(invoice) } : reply;
   }
 
@@ -129,30 +132,31 @@ export class MinistryApi {
     if (form.action === "qryCarrierAgg" && !/^\d{10}$/.test(form.serial ?? "")) return refusal(903);
     if (form.cardType !== "3J0002" || !/^\/[0-9A-Z+.-]{7}$/.test(form.cardNo ?? "")) return refusal(903);
     const carrier = this.carriers.get(form.cardNo ?? "");
-    if (!carrier || carrier.code !== form.cardEncrypt) return refusal(919);
+    if (!carrier) return refusal(910);
+    if (carrier.code !== form.cardEncrypt) return refusal(919);
     const worked = { v: form.version, code: 200, msg: "執行成功" };
-    if (form.action === "qryCarrierAgg")
-      return { ...worked, cardType: form.cardType, cardNo: carrier.barcode, carriers: [] };
+    if (form.action === "qryCarrierAgg") return { ...worked, carriers: [] };
     if (form.action === "carrierInvChk") return this.carrierList(carrier, form);
     const invoice = carrier.invoices?.find(
       ({ number, day }) => number === form.invNum && compact(day) === compact(form.invDate ?? ""),
     );
-    return invoice ? { ...worked, ...header(invoice), details: details(invoice) } : refusal(915);
+    if (!invoice) return refusal(915);
+    return { ...worked, ...header(invoice, form), ...(!invoice.businessBuyer && { details: details(invoice) }) };
   }
 
   private carrierList(carrier: KnownCarrier, form: Form): Reply {
     const [from, to, page] = [compact(form.startDate ?? ""), compact(form.endDate ?? ""), Number(form.page)];
     const taipei = new Date(Date.now() + 8 * 3_600_000);
-    const earliest = compact(
-      new Date(Date.UTC(taipei.getUTCFullYear(), taipei.getUTCMonth() - 6)).toISOString().slice(0, 10),
-    );
+    // Nine months in an odd month and eight in an even one, counting this one.
+    const month = taipei.getUTCMonth() - (taipei.getUTCMonth() % 2 === 0 ? 8 : 7);
+    const earliest = compact(new Date(Date.UTC(taipei.getUTCFullYear(), month)).toISOString().slice(0, 10));
     const isOneMonth =
       isDate(form.startDate) && isDate(form.endDate) && from.slice(0, 6) === to.slice(0, 6) && from <= to;
     if (!isOneMonth || from < earliest || !(page >= 1) || !/^[YN]$/.test(form.onlyWinningInv ?? ""))
       return refusal(903);
     const inRange = (carrier.invoices ?? []).filter(({ day }) => compact(day) >= from && compact(day) <= to);
     const rows = inRange.slice((page - 1) * this.pageSize, page * this.pageSize).map((invoice) => ({
-      ...header(invoice),
+      ...header(invoice, form),
       cardNo: carrier.barcode,
       donateMark: invoice.donated ? 1 : 0,
       invDate: { year: 0, month: 0, time: Date.parse(`${invoice.day}T00:00:00+08:00`) },
@@ -197,13 +201,15 @@ export class MinistryApi {
   }
 }
 
-function header(invoice: KnownInvoice): Record<string, unknown> {
+function header(invoice: KnownInvoice, { isBuyerType }: Form): Record<string, unknown> {
+  const identity = { invNum: invoice.number, invDate: compact(invoice.day) };
+  const state = { invStatus: invoice.status ?? "已確認", invoiceTime: "12:34:56" };
+  if (invoice.businessBuyer) return isBuyerType === "Y" ? { ...identity, ...state, buyerType: "1" } : identity;
   return {
-    invNum: invoice.number,
-    invDate: compact(invoice.day),
-    invStatus: invoice.status ?? "已確認",
+    ...identity,
+    ...state,
+    ...(isBuyerType === "Y" && { buyerType: "0" }),
     invPeriod: termOf(invoice.day),
-    invoiceTime: "12:34:56",
     sellerName: invoice.seller ?? "示範商行",
     sellerBan: SELLER_BAN,
     sellerAddress: "示範市示範街2號",

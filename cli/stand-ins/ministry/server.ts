@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { Readable } from "node:stream";
-import { type Form, MinistryApi, refusal } from "./api.ts";
+import { type Form, MinistryApi, notIssued, refusal } from "./api.ts";
 
 export type Mischief =
   | "hang"
@@ -12,6 +12,10 @@ export type Mischief =
   | "gateway"
   | "html"
   | "flood"
+  /** Every invoice is "not issued", and every verification code wrong. */
+  | "no"
+  /** The true reply without its items, as for a wrong random number. */
+  | "no_details"
   | { delayMs: number }
   | { status: number; headers?: Record<string, string> }
   | { code: number }
@@ -61,7 +65,6 @@ function serve(ministry: StandInMinistry, request: IncomingMessage, body: string
     request.method === "POST" && request.headers["content-type"]?.startsWith("application/x-www-form-urlencoded");
   const form = isForm ? Object.fromEntries(new URLSearchParams(body)) : {};
   ministry.calls.push({ form, at: performance.now() });
-  ministry.api.count(form);
   // The real service labels its JSON as HTML at times.
   const send = (text: string, status = 200, headers = {}): void => {
     response.writeHead(status, {
@@ -74,7 +77,10 @@ function serve(ministry: StandInMinistry, request: IncomingMessage, body: string
   const answer = (): string => JSON.stringify(ministry.api.answer(request.url ?? "", form));
 
   const mischief = ministry.misbehave(form);
+  if (!isThrottled(mischief)) ministry.api.count(form);
   if (mischief === undefined) send(answer());
+  else if (mischief === "no") send(JSON.stringify(form.cardNo ? refusal(919) : notIssued(form)));
+  else if (mischief === "no_details") send(JSON.stringify({ ...JSON.parse(answer()), details: undefined }));
   else if (mischief === "reset") request.socket.destroy();
   else if (mischief === "gateway") send(PAGE, 502);
   else if (mischief === "html") send(PAGE);
@@ -84,6 +90,21 @@ function serve(ministry: StandInMinistry, request: IncomingMessage, body: string
   else if ("delayMs" in mischief) setTimeout(send, mischief.delayMs, answer());
   else if ("status" in mischief) send(PAGE, mischief.status, mischief.headers);
   else send("code" in mischief ? JSON.stringify(refusal(mischief.code)) : mischief.body);
+}
+
+/** A value for `misbehave` that answers 429, as a code or in the way given, to calls over a rate. */
+export function throttle(perSecond: number, refuse: Mischief = { code: 429 }): () => Mischief | undefined {
+  let served: number[] = [];
+  return () => {
+    served = served.filter((at) => at > performance.now() - 1000);
+    if (served.length >= perSecond) return refuse;
+    served.push(performance.now());
+    return undefined;
+  };
+}
+
+function isThrottled(mischief: Mischief | undefined): boolean {
+  return typeof mischief === "object" && ["code", "status"].some((key) => Reflect.get(mischief, key) === 429);
 }
 
 function drip(response: ServerResponse): void {

@@ -1,9 +1,9 @@
 import { MongoError } from "mongodb";
+import { ministryClients } from "../ministry/clients.ts";
 import { Failure } from "../ministry/failures.ts";
 import { drawDay } from "../ministry/term.ts";
 import type { Account } from "../ministry/tw_einvoice.resource.ts";
 import { OutageError, SetupError } from "../platform/errors.ts";
-import { ministryLine } from "../queue/ministry_line.ts";
 import type { StoreSettings } from "../records/invoice_store.resource.ts";
 import { withStore } from "../records/store.ts";
 import type { Poke } from "../sensor/rules.ts";
@@ -17,7 +17,7 @@ export async function pokeWinningNumbers(
   seconds: number,
 ): Promise<Poke> {
   const list = await withStore(settings, (store) =>
-    ministryLine(store, account, { request_timeout: seconds })().winningList(term),
+    ministryClients(store, account, { request_timeout: seconds })().winningList(term),
   ).catch((error) => {
     throw error instanceof MongoError ? new OutageError(`MongoDB: ${error.message}`) : error;
   });

@@ -11,8 +11,12 @@ import type { Invoice } from "./typed_invoice.ts";
 
 const MOBILE_BARCODE = "3J0002";
 const WORKED = 200;
-const WRONG_CODE = 919;
+/** No such barcode, and a wrong verification code. */
+const CARRIER_REFUSED = [910, 919];
+const BAD_PARAMETER = 903;
+const UNKNOWN_QUERY = 904;
 const MORE_PAGES = 996;
+const TOO_FAST = 429;
 /** The ministry takes stamps from 10 to 180 s ahead. The middle leaves most room for clocks that differ. */
 const STAMP_AHEAD_S = 90;
 
@@ -21,12 +25,23 @@ export interface Carrier {
   code: string;
 }
 
-export interface Line {
+/** A call that got a 429. `sentAt` is on the clock of `performance.now`. */
+export interface Throttled {
+  tries: number;
+  sentAt: number;
+  retryAfterMs: number;
+}
+
+export interface CallOptions {
   uuid: string;
   timeoutSeconds: number;
   /** Resolves when the next call may be sent. */
   turn(): Promise<void>;
   now(): Date;
+  /** Told of each reply that is no 429. */
+  onAnswer?(): void;
+  /** Resolves to true when a throttled call may be sent again, or to false to give up. */
+  mayResend?(call: Throttled): Promise<boolean>;
 }
 
 type Params = Record<string, string>;
@@ -49,7 +64,7 @@ export function accountTag(account: Account): string {
 export class Ministry {
   constructor(
     private readonly account: Account,
-    private readonly line: Line,
+    private readonly options: CallOptions,
   ) {}
 
   async invoiceDetail(invoice: Invoice, proof?: QrProof): Promise<replies.InvoiceReply | Failure> {
@@ -66,7 +81,7 @@ export class Ministry {
   }
 
   async winningList(term: string): Promise<replies.WinningList | Failure> {
-    const params = { invTerm: term, UUID: this.line.uuid };
+    const params = { invTerm: term, UUID: this.options.uuid };
     return read(await this.call("/invapp/InvApp", "QryWinningList", "0.2", () => params), replies.winningList);
   }
 
@@ -74,8 +89,14 @@ export class Ministry {
     const apiKey = this.account.api_key;
     if (!apiKey) throw new SetupError("Carrier checks are signed: set api_key in the tw_einvoice resource.");
     const params = (): Params => ({ ...this.carrierParams(carrier), serial: String(randomInt(1e9, 1e10)) });
-    const answer = await this.call("/Carrier/Aggregate", "qryCarrierAgg", "1.0", params, apiKey);
-    if (answer.code === WRONG_CODE) return false;
+    const version = this.account.carrier_api_version;
+    const answer = await this.call("/Carrier/Aggregate", "qryCarrierAgg", version, params, apiKey);
+    if (CARRIER_REFUSED.includes(answer.code ?? 0)) return false;
+    // What a retired version is answered with is not published.
+    if (answer.code === BAD_PARAMETER || answer.code === UNKNOWN_QUERY) {
+      const advice = `If the ministry has retired version ${version} of qryCarrierAgg, set carrier_api_version in the tw_einvoice resource.`;
+      return new Failure("bad_parameter", `code ${answer.code}`, answer.code, advice);
+    }
     const reply = read(answer, replies.carrierAggregate);
     if (reply instanceof Failure) return reply;
     const isOurs = reply.cardNo ? reply.cardNo === carrier.barcode : reply.carriers !== undefined;
@@ -88,7 +109,7 @@ export class Ministry {
     days: { from: string; to: string; page: number },
   ): Promise<{ invoices: replies.CarrierHeader[]; more: boolean } | Failure> {
     const answer = await this.call("/invServ/InvServ", "carrierInvChk", "0.6", () => ({
-      ...this.expiringCarrierParams(carrier),
+      ...this.carrierInvoiceParams(carrier),
       startDate: slashed(days.from),
       endDate: slashed(days.to),
       onlyWinningInv: "N",
@@ -101,7 +122,7 @@ export class Ministry {
 
   async carrierInvoiceItems(carrier: Carrier, invoice: Omit<Invoice, "random">): Promise<replies.Item[] | Failure> {
     const answer = await this.call("/invServ/InvServ", "carrierInvDetail", "0.5", () => ({
-      ...this.expiringCarrierParams(carrier),
+      ...this.carrierInvoiceParams(carrier),
       invNum: invoice.number,
       invDate: slashed(invoice.day),
     }));
@@ -111,26 +132,27 @@ export class Ministry {
   }
 
   private invoiceParams(invoice: Omit<Invoice, "random">): Params {
-    return { invNum: invoice.number, generation: "V2", invDate: slashed(invoice.day), UUID: this.line.uuid };
+    const { uuid: UUID } = this.options;
+    return { invNum: invoice.number, generation: "V2", invDate: slashed(invoice.day), isBuyerType: "Y", UUID };
   }
 
   private carrierParams(carrier: Carrier): Params {
-    const timeStamp = String(Math.floor(this.line.now().getTime() / 1000) + STAMP_AHEAD_S);
+    const timeStamp = String(Math.floor(this.options.now().getTime() / 1000) + STAMP_AHEAD_S);
     return {
       cardType: MOBILE_BARCODE,
       cardNo: carrier.barcode,
       cardEncrypt: carrier.code,
       timeStamp,
-      uuid: this.line.uuid,
+      uuid: this.options.uuid,
     };
   }
 
-  private expiringCarrierParams(carrier: Carrier): Params {
+  private carrierInvoiceParams(carrier: Carrier): Params {
     const params = this.carrierParams(carrier);
-    return { ...params, expTimeStamp: String(Number(params.timeStamp) + 600) };
+    return { ...params, expTimeStamp: String(Number(params.timeStamp) + 600), isBuyerType: "Y" };
   }
 
-  /** `params` is called once it is this call's turn, so that its time stamp is fresh. */
+  /** `params` is called each time that it is this call's turn, so that its time stamp is fresh. */
   private async call(
     path: string,
     action: string,
@@ -138,11 +160,21 @@ export class Ministry {
     params: () => Params,
     signingKey?: string,
   ): Promise<Answer> {
-    await this.line.turn();
-    const form: Params = { version, action, appID: this.account.app_id, ...params() };
-    if (signingKey) form.signature = sign(form, signingKey);
-    const body = await postForm(this.account.base_url + path, form, this.line.timeoutSeconds * 1000);
-    return { body, code: body instanceof Failure ? undefined : envelope.safeParse(body).data?.code };
+    await this.options.turn();
+    for (let tries = 1; ; tries++) {
+      const form: Params = { version, action, appID: this.account.app_id, ...params() };
+      if (signingKey) form.signature = sign(form, signingKey);
+      const sentAt = performance.now();
+      const { body, retryAfterMs } = await postForm(
+        this.account.base_url + path,
+        form,
+        this.options.timeoutSeconds * 1000,
+      );
+      const code = body instanceof Failure ? body.code : envelope.safeParse(body).data?.code;
+      if (code !== TOO_FAST) this.options.onAnswer?.();
+      else if (await this.options.mayResend?.({ tries, sentAt, retryAfterMs })) continue;
+      return { body, code };
+    }
   }
 }
 
@@ -152,7 +184,7 @@ interface Answer {
 }
 
 export function isWrongCode(failure: Failure): boolean {
-  return failure.code === WRONG_CODE;
+  return CARRIER_REFUSED.includes(failure.code ?? 0);
 }
 
 function read<Reply>({ body, code }: Answer, schema: z.ZodType<Reply>, expected: number = WORKED): Reply | Failure {

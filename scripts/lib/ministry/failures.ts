@@ -9,6 +9,8 @@ export class Failure {
     readonly detail: string,
     /** The API's own code, if it was the API that answered. */
     readonly code?: number,
+    /** What to fix, if this is the set-up's fault when every call meets it. */
+    private readonly advice: string | undefined = ADVICE[reason],
   ) {}
 
   get cause(): string {
@@ -17,19 +19,24 @@ export class Failure {
 
   /** The error that ends a run when no call gets further than this. */
   asError(): Error {
-    const mend = MEND[this.reason];
-    if (mend) return new SetupError(`${this.cause}, and no call succeeded. ${mend}`);
+    if (this.advice) return new SetupError(`${this.cause}, and no call succeeded. ${this.advice}`);
+    if (this.reason === "rate_limited") {
+      return new OutageError(
+        `${this.cause}. The records wait for the next run. If it goes on, lower requests_per_second in the tw_einvoice resource.`,
+      );
+    }
     return new OutageError(`${this.cause}, and no call succeeded. The records wait for the next run.`);
   }
 }
 
-const MEND: Partial<Record<Reason, string>> = {
+const ADVICE: Partial<Record<Reason, string>> = {
   bad_signature: "Check api_key in the tw_einvoice resource.",
   bad_parameter: "Check base_url and app_id in the tw_einvoice resource.",
   stamp_expired: "Check the clock of the MongoDB server, which the stamps are taken from.",
 };
 
 const REASON_OF_CODE: Record<number, Reason> = {
+  429: "rate_limited",
   500: "ministry_fault",
   900: "ministry_fault",
   999: "ministry_fault",

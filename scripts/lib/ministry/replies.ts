@@ -21,12 +21,14 @@ export const invoiceReply = z.object({
   sellerBan: amount.nullish(),
   sellerAddress: word,
   buyerBan: amount.nullish(),
+  /** 1 for a business, of whose invoice little else is told, and 0 for a consumer. */
+  buyerType: amount.nullish(),
   currency: word,
   amount: amount.nullish(),
   details: z.array(item).nullish(),
 });
 
-export const carrierAggregate = z.object({ cardNo: word, carriers: z.array(z.unknown()).optional() });
+export const carrierAggregate = z.object({ cardNo: word, carriers: z.array(z.unknown()).nullish() });
 
 const carrierHeader = invoiceReply.omit({ details: true }).extend({
   // Its year and month count from bases that vary, so only the moment can be trusted.

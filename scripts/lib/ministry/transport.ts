@@ -8,11 +8,14 @@ const FORM = { "content-type": "application/x-www-form-urlencoded" };
 
 /**
  * Posts a form once and gives the JSON that came back. The time limit covers the whole body. This is the one request
- * not made with ky: only the queue may retry it, ky's timeout ends at the headers, and on Bun ky doubles its cost.
+ * not made with ky: a retry must wait its turn, ky's timeout ends at the headers, and on Bun ky doubles its cost.
  */
-export async function postForm(url: string, form: Record<string, string>, timeoutMs: number): Promise<unknown> {
+export async function postForm(
+  url: string,
+  form: Record<string, string>,
+  timeoutMs: number,
+): Promise<{ body: unknown; retryAfterMs: number }> {
   const signal = AbortSignal.timeout(Math.ceil(timeoutMs));
-  let body: string | Failure;
   try {
     const response = await fetch(url, {
       method: "POST",
@@ -22,12 +25,32 @@ export async function postForm(url: string, form: Record<string, string>, timeou
       // Following one would hand the form's secrets to another host.
       redirect: "manual",
     });
-    body = response.ok ? await readBody(response) : new Failure("http_error", `HTTP ${response.status}`);
-    if (!response.ok) await response.body?.cancel();
+    return { body: await readJson(response), retryAfterMs: retryAfter(response.headers) };
   } catch (error) {
-    if (signal.aborted) return new Failure("timeout", `${timeoutMs / 1000} s`);
-    return new Failure("connection_failed", networkCode(error));
+    const body = signal.aborted
+      ? new Failure("timeout", `${timeoutMs / 1000} s`)
+      : new Failure("connection_failed", networkCode(error));
+    return { body, retryAfterMs: 0 };
   }
+}
+
+/** The header holds seconds, or a time by the server's clock. */
+function retryAfter(headers: Headers): number {
+  const header = headers.get("retry-after");
+  if (!header) return 0;
+  const serverTime = Date.parse(headers.get("date") ?? "") || Date.now();
+  return Math.max(0, /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - serverTime) || 0;
+}
+
+async function readJson(response: Response): Promise<unknown> {
+  const { ok, status } = response;
+  if (!ok) {
+    await response.body?.cancel();
+    return status === 429
+      ? new Failure("rate_limited", "HTTP 429", status)
+      : new Failure("http_error", `HTTP ${status}`);
+  }
+  const body = await readBody(response);
   if (body instanceof Failure) return body;
   try {
     return JSON.parse(body);

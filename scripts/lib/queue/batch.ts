@@ -2,6 +2,7 @@
 import type { ObjectId } from "mongodb";
 import pMap from "p-map";
 import type { Ministry } from "../ministry/client.ts";
+import { ministryClients, type Patience } from "../ministry/clients.ts";
 import { Failure } from "../ministry/failures.ts";
 import type { Account } from "../ministry/tw_einvoice.resource.ts";
 import { OutageError, SetupError } from "../platform/errors.ts";
@@ -14,7 +15,6 @@ import { Blame, FAILURES_OF_AN_OUTAGE, PROBES, type Suspect } from "./blame.ts";
 import type { Checker, Decision } from "./checker.ts";
 import { SharedHealth } from "./health.ts";
 import { Intake, type Task } from "./intake.ts";
-import { ministryLine, type Patience } from "./ministry_line.ts";
 import { type BatchResult, Tally } from "./tally.ts";
 import { afterDoubt, afterOwnFailure } from "./waits.ts";
 import { Writer } from "./writer.ts";
@@ -45,7 +45,7 @@ export class Batch {
   ) {
     this.health = new SharedHealth(desk);
     this.suspectsSince = desk.run.started_at;
-    this.ministry = ministryLine(desk.store, account, pace, this.stopper.signal);
+    this.ministry = ministryClients(desk.store, account, pace, this.stopper.signal);
     this.writer = new Writer(
       (outcomes) => this.write(outcomes),
       (error) => this.stopper.abort(error),

@@ -35,6 +35,7 @@ export const REASONS = {
   not_found: ["The ministry has nothing for it yet", BEING_CHECKED],
   bad_parameter: ["The ministry refused a parameter", BEING_CHECKED],
   too_many_queries: ["The ministry says that it was asked too often", BEING_CHECKED],
+  rate_limited: ["The ministry keeps asking for fewer calls", BEING_CHECKED],
   bad_signature: ["The ministry refused the signature", BEING_CHECKED],
   unknown_code: ["The ministry answered with a code that is not in its specification", BEING_CHECKED],
 } as const satisfies Record<string, readonly [meaning: string, forShopper: string]>;

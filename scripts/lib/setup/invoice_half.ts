@@ -2,13 +2,13 @@
 import { randomUUID } from "node:crypto";
 import { MongoServerSelectionError } from "mongodb";
 import type { Carrier } from "../ministry/client.ts";
+import { ministryClients } from "../ministry/clients.ts";
 import { Failure } from "../ministry/failures.ts";
 import { termBefore } from "../ministry/term.ts";
 import type { Account } from "../ministry/tw_einvoice.resource.ts";
 import { addDays, dayIn } from "../platform/calendar.ts";
 import { SetupError } from "../platform/errors.ts";
 import { counted } from "../platform/report.ts";
-import { ministryLine } from "../queue/ministry_line.ts";
 import { ensureIndexes } from "../records/indexes.ts";
 import type { StoreSettings } from "../records/invoice_store.resource.ts";
 import { KIND_NAMES, KINDS, STATUS_FIELD } from "../records/record.ts";
@@ -90,7 +90,7 @@ export async function checkSecretKey(store: Store): Promise<string> {
 /** Asks for an old term's winning numbers, which spends no invoice's queries. */
 export async function checkAppId(store: Store, account: Account): Promise<string> {
   const term = termBefore(addDays(dayIn("Taipei", store.now()), -31));
-  const list = await ministryLine(store, account, PATIENCE)().winningList(term);
+  const list = await ministryClients(store, account, PATIENCE)().winningList(term);
   if (list instanceof Failure && list.reason !== "not_found") {
     throw new SetupError(
       `${list.cause}. Check base_url and that workers may reach it; if both are right, the service is down.`,
@@ -104,7 +104,7 @@ export async function checkApiKey(store: Store, account: Account): Promise<strin
   const stored = await storedCarrier(store);
   if (!account.api_key && !stored) return "api_key is not set. Only carriers need it.";
   const carrier = stored ?? { barcode: "/-------", code: randomUUID().slice(0, 8) };
-  const accepted = await ministryLine(store, account, PATIENCE)().carrierAccepted(carrier);
+  const accepted = await ministryClients(store, account, PATIENCE)().carrierAccepted(carrier);
   if (!(accepted instanceof Failure)) return "The ministry accepts signatures made with api_key.";
   if (accepted.reason === "bad_parameter" && !stored)
     return "api_key was not refused; only a stored carrier can prove it.";

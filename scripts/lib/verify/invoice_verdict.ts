@@ -68,7 +68,8 @@ export function verdictOfHeader(invoice: Omit<Invoice, "random">, reply: Invoice
   if (gov_status !== CONFIRMED && gov_status !== "") return { status, reason: "other_status", gov_status };
   if (!repliedDay) return new Failure("unreadable_reply", "no invoice date");
   // For a business buyer only the number and the date come back. Consumers have no tax id, or one of zeros.
-  if (gov_status === "" || /[^0\s]/.test(reply.buyerBan ?? "")) return { status, reason: "business_buyer", gov_status };
+  const isBusiness = reply.buyerType === "1" || gov_status === "" || /[^0\s]/.test(reply.buyerBan ?? "");
+  if (isBusiness) return { status, reason: "business_buyer", gov_status };
   return { status: "approved", gov_status };
 }
 
