@@ -22,8 +22,8 @@ export function report<Data extends object>(summary: string, data: Data, tables:
 }
 
 /** "1 invoice", "1,200 invoices". */
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+export function counted(count: number, noun: string, plural: string = `${noun}s`): string {
+  return `${count.toLocaleString("en-US")} ${count === 1 ? noun : plural}`;
 }
 
 function drawTable({ title, rows, chart }: Table): string {
