@@ -1,6 +1,7 @@
 // The parts of OpenFlow that fantail's flows use.
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
+import { expandQueue } from "./queue-flow.ts";
 import { expandSensor } from "./sensor-flow.ts";
 
 export type Transform = { type: "static"; value: unknown } | { type: "javascript"; expr: string };
@@ -85,7 +86,8 @@ export interface Flow {
 }
 
 export function readFlow(file: string): Flow {
-  return expandSensor(parse(readFileSync(file, "utf8")));
+  const source = parse(readFileSync(file, "utf8"));
+  return "queue" in source ? expandQueue(source) : expandSensor(source);
 }
 
 /** Every step of a flow, at any depth, in the order written. */

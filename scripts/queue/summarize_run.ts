@@ -2,6 +2,7 @@ import * as z from "zod";
 import { revived } from "../lib/platform/errors.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
 import type { Report } from "../lib/platform/report.ts";
+import { alertRecoveredRun } from "../lib/platform/run_alerts.ts";
 import { plan } from "../lib/queue/inputs.ts";
 import { type Summary, summarize } from "../lib/queue/summary.ts";
 import { batchResult, throwIfFailed } from "../lib/queue/tally.ts";
@@ -29,14 +30,17 @@ export async function main(
   fetched: object,
   batches: object[] = [],
 ): Promise<Summary & Report> {
-  return runScript(form, { invoice_store, fetched, batches }, (input) => {
+  return runScript(form, { invoice_store, fetched, batches }, async (input) => {
     const done = input.batches.map((batch) => {
       if ("error" in batch) throw revived(batch.error);
       return batch;
     });
     throwIfFailed(done);
-    return withStore(input.invoice_store, async (store) =>
+    const summary = await withStore(input.invoice_store, async (store) =>
       summarize(await openDesk(store, input.fetched.queue, { dryRun: true }), input.fetched, done),
     );
+    // A run that asked nothing, because its records still wait, shows no recovery.
+    if (summary.waiting.length === 0 || done.some(({ answered }) => answered > 0)) await alertRecoveredRun();
+    return summary;
   });
 }

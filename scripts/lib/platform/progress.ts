@@ -1,18 +1,28 @@
 import { log } from "./secrets.ts";
+import { api } from "./windmill.ts";
 
 const REPORT_EVERY_MS = 2000;
 
-/** Returns a function that reports how far a job has come: a log line and Windmill's progress bar, throttled. */
-export function progress(what: string): (done: number, total: number) => void {
+/** Where a job stands in a loop whose rounds share one bar. */
+export interface Round {
+  round?: number;
+  rounds?: number;
+}
+
+/** Returns a function that reports how far a job has come: a log line and Windmill's progress bars, throttled. */
+export function progress(what: string, { round = 0, rounds = 1 }: Round = {}): (done: number, total: number) => void {
   let reportedAt = performance.now();
   return (done, total) => {
     if (performance.now() - reportedAt < REPORT_EVERY_MS) return;
     reportedAt = performance.now();
     log(`${done} of ${total} ${what}`);
-    if (!process.env.WM_TOKEN || total === 0) return;
-    // Loaded late, since short jobs never need it. A progress bar is never worth failing a job for.
-    import("windmill-client")
-      .then(({ setProgress }) => setProgress(Math.min(99, (100 * done) / total)))
-      .catch(() => {});
+    const { WM_TOKEN, WM_JOB_ID, WM_ROOT_FLOW_JOB_ID: flow_job_id } = process.env;
+    if (!WM_TOKEN || total === 0) return;
+    const json = {
+      percent: Math.min(99, Math.floor((100 * (round + done / total)) / rounds)),
+      flow_job_id: flow_job_id || undefined,
+    };
+    // A progress bar is never worth failing a job for.
+    api(`job_metrics/set_progress/${WM_JOB_ID}`, { method: "post", json }).catch(() => {});
   };
 }
