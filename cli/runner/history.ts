@@ -30,6 +30,7 @@ const startedBy = new Map<string, Promise<unknown>[]>();
 export const HISTORY_ROUTES: Record<string, (run: Run, rest: string, request: IncomingMessage) => unknown> = {
   "flows/exists/": (_run, path) => flowExists(path),
   "jobs/run/f/": startFlow,
+  "schedules/list": () => [],
   "jobs/list": (_run, _rest, request) => listRuns(queryOf(request)),
 };
 

@@ -1,7 +1,7 @@
 // A real SQL server of one test's own, with the resource that logs in to it.
 import { execFile } from "node:child_process";
 import { realpathSync } from "node:fs";
-import { writeFile } from "node:fs/promises";
+import { chown, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { bunPath } from "../../bin/bun.js";
@@ -16,7 +16,9 @@ const execute = promisify(execFile);
 export async function scratchPostgres(context) {
   const binary = realpathSync(await programFor(context, "PostgreSQL"));
   const [port, uid] = [await freePort(), process.getuid?.() === 0 ? NOBODY : undefined];
+  let data: string;
   async function prepare(scratch) {
+    data = join(scratch, "data");
     await writeFile(join(scratch, "password"), SQL_PASSWORD);
     const flags = ["-D", "data", "-U", "etl", "-A", "scram-sha-256", "--pwfile=password", "-N", "-E", "UTF8"];
     await execute(join(dirname(binary), "initdb"), [...flags, "--no-locale"], { cwd: scratch, uid, gid: uid });
@@ -25,7 +27,15 @@ export async function scratchPostgres(context) {
   const server = await startServer({ binary, uid, prepare, ready: "ready to accept", killSignal: "SIGQUIT" });
   context.onTestFinished(server.stop);
   const resource = { host: "127.0.0.1", port, user: "etl", password: SQL_PASSWORD, dbname: "postgres" };
-  return { ...server, resource, sql: (text) => runSql("postgres", port, "postgres", text) };
+  async function serveTls({ key, certificate }) {
+    const files = { "server.key": key, "server.crt": certificate, "postgresql.auto.conf": "ssl = on\n" };
+    for (const [name, text] of Object.entries(files)) {
+      await writeFile(join(data, name), text, { mode: 0o600 });
+      if (uid) await chown(join(data, name), uid, uid);
+    }
+    await server.restart();
+  }
+  return { ...server, resource, serveTls, sql: (text) => runSql("postgres", port, "postgres", text) };
 }
 
 export async function scratchMysql(context) {

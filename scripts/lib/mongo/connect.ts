@@ -27,10 +27,10 @@ export async function withDatabase<Result>(
   uri: string,
   database: string | undefined,
   work: (database: Database) => Promise<Result>,
-  { resource = "invoice_store", readOnly = false }: { resource?: string; readOnly?: boolean } = {},
+  { resource = "invoice_store", readOnly = false, findServerMs = TIMEOUTS.serverSelectionTimeoutMS } = {},
 ): Promise<Result> {
   fixBunSockets();
-  const client = clientFor(uri, resource);
+  const client = clientFor(uri, resource, findServerMs);
   try {
     const db = client.db(database);
     const { localTime, maxWireVersion } = await db.command({ isMaster: 1 });
@@ -47,10 +47,12 @@ export async function withDatabase<Result>(
   }
 }
 
-function clientFor(uri: string, resource: string): MongoClient {
+function clientFor(uri: string, resource: string, serverSelectionTimeoutMS: number): MongoClient {
   const password = /^[^:]+:\/\/[^:]*:(.*)@/.exec(uri)?.[1] ?? "";
   hide(password);
-  const unset = Object.entries(TIMEOUTS).filter(([name]) => !new RegExp(`[?&]${name}=`, "i").test(uri));
+  const unset = Object.entries({ ...TIMEOUTS, serverSelectionTimeoutMS }).filter(
+    ([name]) => !new RegExp(`[?&]${name}=`, "i").test(uri),
+  );
   try {
     const client = new MongoClient(uri, {
       appName: "fantail",

@@ -45,5 +45,10 @@ async function jobsAround(): Promise<Job[]> {
 export async function usualZone(): Promise<string> {
   const schedule = process.env.WM_SCHEDULE_PATH;
   if (schedule) return (await api<{ timezone: string }>(`schedules/get/${schedule}`)).timezone;
+  return defaultZone();
+}
+
+/** The zone of runs that have no schedule. */
+export async function defaultZone(): Promise<string> {
   return (await setting("timezone")) ?? DEFAULT_ZONE;
 }

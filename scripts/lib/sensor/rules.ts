@@ -66,7 +66,10 @@ export function afterPoke(before: Wait, poke: Poke, now: number, chance: number)
   // A poke that broke down cannot say what it was about, and that has not changed.
   const last = { about: before.last?.about, waits_for: before.last?.waits_for, ...poke };
   const wait = { ...before, pokes: before.pokes + 1, last, last_fault: poke.fault ? poke.saw : before.last_fault };
-  if (poke.failure) return { ...wait, status: "failed", error: { name: poke.failure, message: poke.saw } };
+  if (poke.failure) {
+    const status = poke.failure === "UpstreamSkipped" ? "skipped" : "failed";
+    return { ...wait, status, error: { name: poke.failure, message: poke.saw } };
+  }
   if (poke.ready) return { ...wait, status: "ready" };
   if (now >= wait.deadline) return timedOut(wait);
 
@@ -100,7 +103,7 @@ export function pokeLine(wait: Wait, now: number): string {
   const next = {
     waiting: `Next poke in ${duration((wait.next_poke_at - now) / 1000)}`,
     ready: "Ready",
-    skipped: "Out of time, so skipped",
+    skipped: wait.last?.failure ? "Skipped" : "Out of time, so skipped",
     failed: wait.last?.failure ? "Failed" : "Out of time, so failed",
   }[wait.status];
   return `Poke ${wait.pokes}: ${wait.last?.saw.replace(/\s+/g, " ").replace(/\.$/, "")}. ${next}.`;
