@@ -1,7 +1,7 @@
 // Finding the same 1,000 due records in a small campaign and in one a hundred times as large.
 import { daysAgo, type MadeUp } from "../../cli/demo/campaign.ts";
 import { main as fetchPending } from "../../scripts/invoices/fetch_pending_invoices.ts";
-import type { Fetched } from "../../scripts/lib/queue/steps.ts";
+import type { Fetched } from "../../scripts/lib/queue/fetch.ts";
 import type { InvoiceStore } from "../../scripts/lib/records/invoice_store.resource.ts";
 import { type Timed, timedRun } from "../row.ts";
 import { type Database, onStage, type Stage } from "../stage.ts";
@@ -69,7 +69,8 @@ async function campaignOf(
   await stage.fill(database, settled, { letters: "SA", day: daysAgo(20), status: "approved" });
   await stage.fill(database, waiting, { letters: "WA", day: daysAgo(0), status: "pending" });
   const firstFetch = await timedRun<Fetched>("fetch_pending_invoices", {}, database.resources);
-  if (firstFetch.result.too_young !== waiting) throw new Error(`${firstFetch.result.too_young} of ${waiting} wait.`);
+  const young = firstFetch.result.counts[0]?.count;
+  if (young !== waiting) throw new Error(`${young} of ${waiting} wait.`);
   await database.records.insertMany(due);
   return { database, firstFetch };
 }
@@ -79,7 +80,7 @@ async function timeFetch({ resources }: Database): Promise<number> {
   // The step's log line would land in the table.
   console.log = () => {};
   const began = performance.now();
-  const { due } = await fetchPending(resources["f/fantail/invoice_store"] as InvoiceStore).finally(() => {
+  const { due } = await fetchPending(resources["f/fantail/invoice_store"] as unknown as InvoiceStore).finally(() => {
     console.log = log;
   });
   if (due !== DUE) throw new Error(`The fetch step found ${due} of ${DUE} due records.`);

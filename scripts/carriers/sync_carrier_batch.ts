@@ -1,10 +1,11 @@
 import { type TwEinvoice, twEinvoice } from "../lib/ministry/tw_einvoice.resource.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
 import { batchInputs } from "../lib/queue/inputs.ts";
-import { batchStep } from "../lib/queue/steps.ts";
 import type { BatchResult } from "../lib/queue/tally.ts";
+import { BOUND_CARRIERS } from "../lib/records/context.ts";
 import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
-import { BOUND_CARRIERS, overlapDays, syncChecker } from "../lib/verify/carriers/sync.ts";
+import { overlapDays, syncCarriers } from "../lib/verify/carriers/sync.ts";
+import { batchStep } from "../lib/verify/steps.ts";
 
 export const form = defineForm({
   summary: "Fetch the invoices of a batch of carriers",
@@ -23,7 +24,5 @@ export async function main(
   overlap_days: number = 14,
 ): Promise<BatchResult> {
   const args = { invoice_store, tw_einvoice, ids, dry_run, concurrency, request_timeout, run, overlap_days };
-  return runScript(form, args, (input) =>
-    batchStep(BOUND_CARRIERS, input, (desk) => syncChecker(desk, input.overlap_days)),
-  );
+  return runScript(form, args, (input) => batchStep(BOUND_CARRIERS, input, syncCarriers(input.overlap_days)));
 }

@@ -1,11 +1,12 @@
 import { type TwEinvoice, twEinvoice } from "../lib/ministry/tw_einvoice.resource.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
 import { dryRun, recordId, requestTimeout } from "../lib/queue/inputs.ts";
-import type { Standing } from "../lib/queue/standing.ts";
-import { checkOne } from "../lib/queue/steps.ts";
+import { PENDING_CARRIERS } from "../lib/records/context.ts";
 import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
+import type { PublicStatus } from "../lib/records/public_status.ts";
 import { withStore } from "../lib/records/store.ts";
-import { carrierChecker, PENDING_CARRIERS } from "../lib/verify/carriers/check.ts";
+import { checkCarriers } from "../lib/verify/carriers/check.ts";
+import { checkOne } from "../lib/verify/steps.ts";
 
 export const form = defineForm({
   summary: "Validate one carrier",
@@ -25,8 +26,8 @@ export async function main(
   id: string,
   dry_run: boolean = false,
   request_timeout: number = 20,
-): Promise<Standing> {
+): Promise<PublicStatus> {
   return runScript(form, { invoice_store, tw_einvoice, id, dry_run, request_timeout }, (input) =>
-    withStore(input.invoice_store, (store) => checkOne(store, PENDING_CARRIERS, input, carrierChecker)),
+    withStore(input.invoice_store, (store) => checkOne(store, PENDING_CARRIERS, input, checkCarriers)),
   );
 }

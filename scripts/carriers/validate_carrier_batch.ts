@@ -1,10 +1,11 @@
 import { type TwEinvoice, twEinvoice } from "../lib/ministry/tw_einvoice.resource.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
 import { batchInputs } from "../lib/queue/inputs.ts";
-import { batchStep } from "../lib/queue/steps.ts";
 import type { BatchResult } from "../lib/queue/tally.ts";
+import { PENDING_CARRIERS } from "../lib/records/context.ts";
 import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
-import { carrierChecker, PENDING_CARRIERS } from "../lib/verify/carriers/check.ts";
+import { checkCarriers } from "../lib/verify/carriers/check.ts";
+import { batchStep } from "../lib/verify/steps.ts";
 
 export const form = defineForm({
   summary: "Validate a batch of carriers",
@@ -22,5 +23,5 @@ export async function main(
   run?: { id: string; started_at: string },
 ): Promise<BatchResult> {
   const args = { invoice_store, tw_einvoice, ids, dry_run, concurrency, request_timeout, run };
-  return runScript(form, args, (input) => batchStep(PENDING_CARRIERS, input, carrierChecker));
+  return runScript(form, args, (input) => batchStep(PENDING_CARRIERS, input, checkCarriers));
 }

@@ -1,11 +1,13 @@
 import { type TwEinvoice, twEinvoice } from "../lib/ministry/tw_einvoice.resource.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
 import { dryRun, recordId, requestTimeout } from "../lib/queue/inputs.ts";
-import type { Standing } from "../lib/queue/standing.ts";
-import { checkOne } from "../lib/queue/steps.ts";
+import { PENDING_INVOICES } from "../lib/records/context.ts";
 import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
+import type { PublicStatus } from "../lib/records/public_status.ts";
 import { withStore } from "../lib/records/store.ts";
-import { graceDays, invoiceChecker, PENDING_INVOICES } from "../lib/verify/check.ts";
+import { checkInvoices, graceDays } from "../lib/verify/check.ts";
+import { noCampaigns } from "../lib/verify/rules.ts";
+import { checkOne } from "../lib/verify/steps.ts";
 
 export const form = defineForm({
   summary: "Check one invoice",
@@ -27,10 +29,10 @@ export async function main(
   dry_run: boolean = false,
   request_timeout: number = 20,
   not_issued_grace_days: number = 7,
-): Promise<Standing> {
+): Promise<PublicStatus> {
   return runScript(form, { invoice_store, tw_einvoice, id, dry_run, request_timeout, not_issued_grace_days }, (input) =>
     withStore(input.invoice_store, (store) =>
-      checkOne(store, PENDING_INVOICES, input, (desk) => invoiceChecker(desk, input.not_issued_grace_days)),
+      checkOne(store, PENDING_INVOICES, input, checkInvoices(noCampaigns, input.not_issued_grace_days)),
     ),
   );
 }

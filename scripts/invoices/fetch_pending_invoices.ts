@@ -1,8 +1,10 @@
 import { defineForm, runScript } from "../lib/platform/form.ts";
 import { fetchInputs } from "../lib/queue/inputs.ts";
-import { type Fetched, fetchStep } from "../lib/queue/steps.ts";
+import { PENDING_INVOICES } from "../lib/records/context.ts";
 import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
-import { PENDING_INVOICES, siftYoung } from "../lib/verify/check.ts";
+import { noCampaigns } from "../lib/verify/rules.ts";
+import { selectPendingInvoices } from "../lib/verify/select.ts";
+import { type FetchedRecords, fetchStep } from "../lib/verify/steps.ts";
 
 export const form = defineForm({
   summary: "Find the invoices that are due",
@@ -17,8 +19,8 @@ export async function main(
   batch_size: number = 5000,
   parallelism: number = 2,
   concurrency?: number,
-): Promise<Fetched> {
+): Promise<FetchedRecords> {
   return runScript(form, { invoice_store, dry_run, limit, batch_size, parallelism, concurrency }, (input) =>
-    fetchStep(PENDING_INVOICES, input, siftYoung),
+    fetchStep(PENDING_INVOICES, input, selectPendingInvoices(noCampaigns)),
   );
 }

@@ -3,10 +3,10 @@ import { draw as drawSchema } from "../lib/lottery/prizes.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
 import type { Report } from "../lib/platform/report.ts";
 import { dryRun } from "../lib/queue/inputs.ts";
-import { openDesk } from "../lib/records/desk.ts";
+import { APPROVED_INVOICES, openQueue } from "../lib/records/context.ts";
 import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
-import { refuseMissingCollection, withStore } from "../lib/records/store.ts";
-import { APPROVED_INVOICES } from "../lib/verify/recheck.ts";
+import { refuseMissingCollection } from "../lib/records/shape.ts";
+import { withStore } from "../lib/records/store.ts";
 
 export const form = defineForm({
   summary: "Mark the prizes of a term",
@@ -26,7 +26,7 @@ export async function main(
   return runScript(form, { invoice_store, draw, dry_run }, (input) =>
     withStore(input.invoice_store, async (store) => {
       await refuseMissingCollection(store);
-      return markPrizes(await openDesk(store, APPROVED_INVOICES, { dryRun: input.dry_run }), input.draw);
+      return markPrizes(await openQueue(store, APPROVED_INVOICES, { dryRun: input.dry_run }), input.draw);
     }),
   );
 }

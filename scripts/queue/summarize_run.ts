@@ -3,12 +3,11 @@ import { revived } from "../lib/platform/errors.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
 import type { Report } from "../lib/platform/report.ts";
 import { alertRecoveredRun } from "../lib/platform/run_alerts.ts";
-import { plan } from "../lib/queue/inputs.ts";
-import { type Summary, summarize } from "../lib/queue/summary.ts";
+import type { Summary } from "../lib/queue/summary.ts";
 import { batchResult, throwIfFailed } from "../lib/queue/tally.ts";
-import { openDesk } from "../lib/records/desk.ts";
 import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
 import { withStore } from "../lib/records/store.ts";
+import { recordPlan, reportStep } from "../lib/verify/steps.ts";
 
 const failedBatch = z.object({ error: z.object({ name: z.string(), message: z.string() }) });
 
@@ -17,7 +16,7 @@ export const form = defineForm({
   description: "Adds the batches up into counts, a chart and one sentence. If a batch failed, it fails with the cause.",
   input: {
     invoice_store: invoiceStore,
-    fetched: plan.describe("The fetch step's result."),
+    fetched: recordPlan.describe("The fetch step's result."),
     batches: z
       .array(z.union([batchResult, failedBatch]))
       .default([])
@@ -36,9 +35,7 @@ export async function main(
       return batch;
     });
     throwIfFailed(done);
-    const summary = await withStore(input.invoice_store, async (store) =>
-      summarize(await openDesk(store, input.fetched.queue, { dryRun: true }), input.fetched, done),
-    );
+    const summary = await withStore(input.invoice_store, (store) => reportStep(store, input.fetched, done));
     // A run that asked nothing, because its records still wait, shows no recovery.
     if (summary.waiting.length === 0 || done.some(({ answered }) => answered > 0)) await alertRecoveredRun();
     return summary;

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { defineForm } from "../lib/platform/form.ts";
-import { standingOf } from "../lib/queue/standing.ts";
 import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
+import { publicStatusOf } from "../lib/records/public_status.ts";
 import { recordById, withStore } from "../lib/records/store.ts";
 import { type Answer, answer } from "../lib/verify/intake/answer.ts";
 import { exactText, readFields, required } from "../lib/verify/intake/fields.ts";
@@ -15,6 +15,6 @@ export const form = defineForm({
 export async function main(invoice_store: InvoiceStore, request: string): Promise<Answer> {
   return answer(form, { invoice_store, request }, (input) => {
     const id = required("id", exactText(readFields(input.request), "id", 500)).trim();
-    return withStore(input.invoice_store, async (store) => standingOf(store, await recordById(store, id)));
+    return withStore(input.invoice_store, async (store) => publicStatusOf(store, await recordById(store, id)));
   });
 }

@@ -2,9 +2,10 @@ import * as z from "zod";
 import { type TwEinvoice, twEinvoice } from "../lib/ministry/tw_einvoice.resource.ts";
 import { secret } from "../lib/platform/fields.ts";
 import { defineForm } from "../lib/platform/form.ts";
+import { PENDING_CARRIERS } from "../lib/records/context.ts";
 import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
 import { withStore } from "../lib/records/store.ts";
-import { carrierChecker, PENDING_CARRIERS } from "../lib/verify/carriers/check.ts";
+import { checkCarriers } from "../lib/verify/carriers/check.ts";
 import { secretKeyOf } from "../lib/verify/carriers/codes.ts";
 import { type Answer, answer, checkAtOnce } from "../lib/verify/intake/answer.ts";
 import { openCarrierFields, readCarrierSubmission } from "../lib/verify/intake/carrier_submission.ts";
@@ -36,7 +37,7 @@ export async function main(
     const code = input.verification_code ?? fields.verification_code;
     const carrier = await readCarrierSubmission({ ...fields, verification_code: code }, secretKey);
     return withStore(input.invoice_store, async (store) =>
-      checkAtOnce(store, input.tw_einvoice, PENDING_CARRIERS, await storeOnce(store, carrier), carrierChecker),
+      checkAtOnce(store, input.tw_einvoice, PENDING_CARRIERS, await storeOnce(store, carrier), checkCarriers),
     );
   }).finally(() => wiping);
 }

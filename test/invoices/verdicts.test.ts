@@ -37,6 +37,7 @@ test("a verdict keeps the receipt and what it replaced, and touches nothing else
   expect(Date.now() - rest.updated_timestamp).toBeLessThan(60_000);
   expect(fantail).toEqual({
     run_id,
+    callback: { due_at: rest.updated_timestamp },
     receipt: expect.objectContaining({
       seller_name: "示範商行",
       seller_ban: "12345675",

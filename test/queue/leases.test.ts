@@ -113,7 +113,10 @@ test("batches hold each id once, and none is over its size", () => {
     [5000, 1000, 2],
   ]) {
     const ids = times(count, String);
-    const batches = deal(ids, { batch_size, parallelism });
+    const batches = deal(
+      ids.map((id) => [id]),
+      { batch_size, parallelism },
+    );
     expect(batches.flat().sort()).toEqual(ids.sort());
     expect(batches.filter(({ length }) => length === 0 || length > batch_size)).toEqual([]);
   }

@@ -28,7 +28,9 @@ test("a decision records who made it, and a mistyped id changes nothing", async 
   const [invoice, carrier] = [campaign.submit("", campaign.issued(), IN_REVIEW), campaign.carrier("", IN_REVIEW)];
   const { error } = await attempt("review_records", { action: "approve", ids: [...idsOf(invoice), "typo"] });
   expect([error.message, await read(invoice)]).toEqual(["ids: no invoice or carrier has the id typo", invoice]);
-  expect((await attempt("review_records", { action: "reject" })).error.message).toBe("ids: give either ids or run_id");
+  expect((await attempt("review_records", { action: "reject" })).error.message).toBe(
+    "ids: give ids, run_id or only_reason",
+  );
 
   const { by } = await run(
     "review_records",
@@ -58,7 +60,7 @@ test("approving by hand obeys the duplicate rule", async () => {
   ];
   const { counts } = await run("review_records", { action: "approve", ids: idsOf(...chosen.reverse()) });
   await expectVerdicts();
-  expect(counts).toContainEqual({ status: "skipped", reason: "ambiguous", count: 1 });
+  expect(counts).toContainEqual({ status: "skipped", reason: "needs_correction", count: 1 });
 });
 
 test("all that one run decided can be requeued, and is then checked afresh", async () => {

@@ -7,8 +7,8 @@ import { idText } from "../mongo/ids.ts";
 import { progress } from "../platform/progress.ts";
 import { counted, type Report, report } from "../platform/report.ts";
 import { MOST_LISTED, refusedRecords } from "../queue/tally.ts";
-import { type Desk, inQueue } from "../records/desk.ts";
-import { type StoredRecord, unchangedSinceRead, VALUES } from "../records/record.ts";
+import type { RecordContext } from "../records/context.ts";
+import { type StoredRecord, unchangedSinceRead } from "../records/record.ts";
 import { type Draw, noPrize, type Prize, prizeOf } from "./prizes.ts";
 
 interface Winner extends Omit<Prize, "term"> {
@@ -35,11 +35,11 @@ export interface PrizeSummary {
   repeated: { count: number; ids: string[] };
 }
 
-export async function markPrizes(desk: Desk, draw: Draw): Promise<PrizeSummary & Report> {
-  const { records } = desk.store;
+export async function markPrizes(context: RecordContext, draw: Draw): Promise<PrizeSummary & Report> {
+  const { records } = context.store;
   const summary: PrizeSummary = {
     term: draw.term,
-    dry_run: desk.dryRun,
+    dry_run: context.dryRun,
     invoices: 0,
     total_amount: 0,
     tiers: draw.tiers.map(({ tier, amount }) => ({ tier, amount, count: 0 })),
@@ -47,25 +47,21 @@ export async function markPrizes(desk: Desk, draw: Draw): Promise<PrizeSummary &
     unreadable: { count: 0, ids: [] },
     repeated: { count: 0, ids: [] },
   };
-  const projection = {
-    ...VALUES,
-    "fantail.prize": 1,
-    "fantail.receipt.total": 1,
-    "fantail.history.reason": 1,
-    "fantail.history.by": 1,
-    "fantail.recheck.reason": 1,
-  };
-  const [show, approved] = [progress("approved invoices read"), await records.countDocuments(inQueue(desk))];
+  const projection = context.store.project(
+    ["inv_num", "inv_date", "status", "digest"],
+    ["prize", "receipt.total", "history.reason", "history.by", "recheck.reason"],
+  );
+  const [show, approved] = [progress("approved invoices read"), await records.countDocuments(context.members)];
   const won = new Set<string>();
   const refused: string[] = [];
   let read = 0;
-  for await (const chunk of inChunks(records.find(inQueue(desk), { projection, batchSize: 2000 }), 2000)) {
+  for await (const chunk of inChunks(records.find(context.members, { projection, batchSize: 2000 }), 2000)) {
     const unmarked: Mark[] = [];
     for (const record of chunk) {
       const prize = judge(record, draw, summary, won);
       if (prize && JSON.stringify(record.fantail?.prize) !== JSON.stringify(prize)) unmarked.push({ record, prize });
     }
-    if (!desk.dryRun) refused.push(...(await mark(desk, unmarked)));
+    if (!context.dryRun) refused.push(...(await mark(context, unmarked)));
     summary.winners = summary.winners.sort((a, b) => b.amount - a.amount).slice(0, MOST_LISTED);
     read += chunk.length;
     show(read, approved);
@@ -75,10 +71,13 @@ export async function markPrizes(desk: Desk, draw: Draw): Promise<PrizeSummary &
 }
 
 /** Writes records with the same prize together, and gives the ids refused. A record that has just been corrected no longer matches. */
-async function mark(desk: Desk, marks: Mark[]): Promise<string[]> {
+async function mark(context: RecordContext, marks: Mark[]): Promise<string[]> {
   const groups = groupAlike(marks, ({ prize }) => prize.tier);
-  const { refused } = await updateGroups(desk.store.records, groups, (group) => ({
-    filter: unchangedSinceRead(group.map(({ record }) => record)),
+  const { refused } = await updateGroups(context.store.records, groups, (group) => ({
+    filter: unchangedSinceRead(
+      context.store.path,
+      group.map(({ record }) => record),
+    ),
     update: { $set: { "fantail.prize": group[0]?.prize } },
   }));
   return refused.map(({ record }) => idText(record._id));
@@ -86,7 +85,7 @@ async function mark(desk: Desk, marks: Mark[]): Promise<string[]> {
 
 /** The prize of an invoice of the drawn term, which is also added to the summary. */
 function judge(record: StoredRecord, draw: Draw, summary: PrizeSummary, won: Set<string>): Prize | undefined {
-  const invoice = readIdentity(record.data);
+  const invoice = readIdentity(record);
   if (!invoice && summary.unreadable.count++ < MOST_LISTED) summary.unreadable.ids.push(idText(record._id));
   if (!invoice || termOf(invoice.day) !== draw.term) return undefined;
   const prize = mayWin(record) ? prizeOf(invoice.number, draw) : noPrize(draw.term);

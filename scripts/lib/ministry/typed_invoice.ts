@@ -47,18 +47,20 @@ export function readRandom(value: unknown): Readings {
   });
 }
 
+type Typed = Partial<Record<"inv_num" | "inv_date" | "random_number", unknown>>;
+
 /** Reads a record's three values as their owner meant them. */
-export function readInvoice(data: Record<string, unknown>): Invoice | "malformed" | "ambiguous" {
-  const readings = [readNumber(data.invNum), readDate(data.invDate), readRandom(data.random_number)];
+export function readInvoice(data: Typed): Invoice | "malformed" | "ambiguous" {
+  const readings = [readNumber(data.inv_num), readDate(data.inv_date), readRandom(data.random_number)];
   if (readings.some((each) => each.length === 0)) return "malformed";
   const [number, day, random] = readings.map(onlyReading);
   return number && day && random ? { number, day, random } : "ambiguous";
 }
 
 /** Which invoice a record is about, for work that needs no random number. */
-export function readIdentity(data: Record<string, unknown>): Omit<Invoice, "random"> | undefined {
-  const number = onlyReading(readNumber(data.invNum));
-  const day = onlyReading(readDate(data.invDate));
+export function readIdentity(data: Typed): Omit<Invoice, "random"> | undefined {
+  const number = onlyReading(readNumber(data.inv_num));
+  const day = onlyReading(readDate(data.inv_date));
   return number && day ? { number, day } : undefined;
 }
 

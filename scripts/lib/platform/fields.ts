@@ -1,4 +1,5 @@
 // Inputs and resource fields. Each is a zod schema whose description and metadata become Windmill's form.
+import { closest } from "fastest-levenshtein";
 import * as z from "zod";
 import { readIsoDay } from "./calendar.ts";
 import { hide } from "./secrets.ts";
@@ -50,5 +51,13 @@ export function httpUrl(help: string): z.ZodString {
 
 /** A Windmill resource type. The build writes its definition from these fields, and forms draw it as a picker. */
 export function resource<Shape extends z.ZodRawShape>(type: string, help: string, fields: Shape): z.ZodObject<Shape> {
-  return z.object(fields).meta({ description: help, format: `resource-${type}` });
+  const error = (issue: z.core.$ZodRawIssue): string | undefined =>
+    issue.code === "unrecognized_keys" ? unknownKey(issue.keys[0] ?? "", Object.keys(fields)) : undefined;
+  return z.strictObject(fields, { error }).meta({ description: help, format: `resource-${type}` });
+}
+
+/** A misspelt key would otherwise leave its default in force, in silence. */
+export function unknownKey(key: string, known: string[]): string {
+  const shown = key.slice(0, 40);
+  return `"${shown}" is not one of its fields. The nearest is ${closest(shown.toLowerCase(), known)}`;
 }

@@ -1,185 +1,88 @@
-// Works through one batch of a queue.
+// Works through one batch of a queue: the feeder's tasks go through the circuit breaker, and their outcomes to the writer.
 import type { ObjectId } from "mongodb";
 import pMap from "p-map";
-import type { Ministry } from "../ministry/client.ts";
-import { ministryClients, type Patience } from "../ministry/clients.ts";
-import { Failure } from "../ministry/failures.ts";
-import type { Account } from "../ministry/tw_einvoice.resource.ts";
-import { OutageError, SetupError } from "../platform/errors.ts";
+import { idText } from "../mongo/ids.ts";
 import { progress } from "../platform/progress.ts";
-import { type Desk, placeOf } from "../records/desk.ts";
-import { RENEW_EVERY_MS } from "../records/leases.ts";
-import { KINDS, type StoredRecord } from "../records/record.ts";
-import { type Outcome, type Result, readResults, writeVerdicts } from "../records/verdicts.ts";
-import { Blame, FAILURES_OF_AN_OUTAGE, PROBES, type Suspect } from "./blame.ts";
-import type { Checker, Decision } from "./checker.ts";
-import { SharedHealth } from "./health.ts";
-import { Intake, type Task } from "./intake.ts";
+import { CircuitBreaker } from "./breaker.ts";
+import type { QueueContext, Queued } from "./context.ts";
+import { Feeder } from "./feeder.ts";
+import { RENEW_EVERY_MS, readRecords } from "./leases.ts";
 import { type BatchResult, Tally } from "./tally.ts";
-import { afterDoubt, afterOwnFailure } from "./waits.ts";
+import type { Result, Task, Worker } from "./worker.ts";
 import { Writer } from "./writer.ts";
 
-export interface Pace extends Patience {
+export interface BatchOptions {
   concurrency: number;
+  /** Someone waits for the answer, so the job asks only a healthy service. */
+  isImpatient?: boolean;
 }
 
-export class Batch {
-  private readonly stopper = new AbortController();
-  private readonly blame = new Blame<Task>();
-  private readonly tally = new Tally();
-  private readonly health: SharedHealth;
-  private readonly intake: Intake;
-  private readonly writer: Writer;
-  private readonly ministry: (onSend: () => void) => Ministry;
-  private readonly skipped: StoredRecord[] = [];
-  private answered = 0;
-  private answeredAt: Date | undefined;
-  private suspectsSince: Date;
-  private showProgress = (): void => {};
-
-  constructor(
-    private readonly desk: Desk,
-    account: Account,
-    private readonly checker: Checker,
-    private readonly pace: Pace,
-  ) {
-    this.health = new SharedHealth(desk);
-    this.suspectsSince = desk.run.started_at;
-    this.ministry = ministryClients(desk.store, account, pace, this.stopper.signal);
-    this.writer = new Writer(
-      (outcomes) => this.write(outcomes),
-      (error) => this.stopper.abort(error),
-    );
-    this.intake = new Intake(desk, checker, {
-      decide: (record, decision) => this.decide(record, decision),
-      pass: (result) => this.count(result),
-      room: () => this.writer.room(),
-    });
-  }
-
-  async work(ids: ObjectId[]): Promise<BatchResult> {
-    await this.health.throwIfStopped();
-    const { signal } = this.stopper;
-    const { concurrency } = this.pace;
-    const report = progress(`${this.desk.queue.kind}s done`);
-    this.showProgress = () => report(this.tally.done, ids.length);
-    // A failed renewal is no fault yet: a verdict's write checks the lease.
-    const heartbeat = setInterval(() => this.intake.renewLeases().catch(() => {}), RENEW_EVERY_MS);
-    try {
-      const tasks = untilFault(this.intake.tasks(ids, concurrency, signal), this.stopper);
-      await pMap(tasks, (task) => this.attempt(task), { concurrency });
-      await this.intake.idle();
-      const doubt = await this.judgeSuspects();
-      await this.writer.flush();
-      await this.intake.giveBack();
-      if (signal.aborted) throw await this.stopRun(signal.reason);
-      await this.countSkipped();
-      return { ...this.tally.result, answered: this.answered, ...(doubt && { doubt }) };
-    } finally {
-      clearInterval(heartbeat);
-      await this.writer.flush();
-    }
-  }
-
-  /** Never rejects, since p-map would then return while calls that are already paid for are under way. */
-  private async attempt(task: Task): Promise<void> {
-    const turn = await this.blame.begin();
-    try {
-      if (this.stopper.signal.aborted) return;
-      const decision = await task.call.ask(this.ministry(() => this.intake.sent(task)));
-      if (decision instanceof Failure && decision.reason !== "not_found") {
-        if (this.blame.suspects.length === 0) this.suspectsSince = this.desk.store.now();
-        this.settleFailures(this.blame.failed({ task, failure: decision, turn }), afterOwnFailure);
-        if (this.blame.failedProbes >= PROBES) await this.stopUnlessOthersWork(decision);
-        return;
-      }
-      this.answered += 1;
-      this.answeredAt = this.desk.store.now();
-      this.settleFailures(this.blame.answered(turn), afterOwnFailure);
-      if (decision instanceof Failure) this.settleFailures([{ task, failure: decision, turn }], afterOwnFailure);
-      else for (const record of task.records) this.decide(record, decision);
-    } catch (error) {
-      this.stopper.abort(error);
-    } finally {
-      this.blame.end(turn);
-    }
-  }
-
-  private async stopUnlessOthersWork(failure: Failure): Promise<void> {
-    const since = new Date(this.suspectsSince.getTime() + 1);
-    if (await this.health.answeredSince(since)) this.settleFailures(this.blame.takeAll(), afterOwnFailure);
-    else if (!this.blame.couldBeStuckRecords || !(await this.runHadAnswers())) this.stopper.abort(failure.asError());
-  }
-
-  private async runHadAnswers(): Promise<boolean> {
-    return this.answered > 0 || this.health.answeredSince(this.desk.run.started_at);
-  }
-
-  /** The last failures of a batch have no later call to be judged by, so any answer in the run counts. */
-  private async judgeSuspects(): Promise<BatchResult["doubt"]> {
-    const suspects = this.blame.takeAll();
-    const last = suspects.at(-1);
-    if (!last) return undefined;
-    const { signal } = this.stopper;
-    const areOwn = !signal.aborted && (await this.runHadAnswers());
-    this.settleFailures(suspects, areOwn ? afterOwnFailure : afterDoubt);
-    if (signal.aborted) return undefined;
-    const error = last.failure.asError();
-    if (this.answered === 0 && (await this.health.addUnanswered(suspects.length)) >= FAILURES_OF_AN_OUTAGE) {
-      this.stopper.abort(error);
-    }
-    return areOwn ? undefined : { name: error.name, message: error.message };
-  }
-
-  private settleFailures(suspects: Suspect<Task>[], rule: typeof afterDoubt): void {
-    for (const { task, failure } of suspects) {
-      for (const record of task.records) {
-        this.decide(record, rule(failure, placeOf(this.desk, record) ?? {}, this.desk.store.now()));
-      }
-    }
-  }
-
-  /** In a queue of settled records only the ministry's clear "no" changes one. All else is noted, and it stays due. */
-  private decide(record: StoredRecord, decision: Decision): void {
-    const { takes, kind } = this.desk.queue;
-    const stays = takes !== "pending" && decision.status !== KINDS[kind].no;
-    this.writer.add(
-      stays ? { ...decision, record, status: takes, due_at: undefined, quiet: true } : { ...decision, record },
-    );
-  }
-
-  private async write(outcomes: Outcome[]): Promise<void> {
-    const write = this.checker.write ?? writeVerdicts;
-    const noted = this.answeredAt && this.health.noteAnswer(this.answeredAt);
-    const [results] = await Promise.all([write(this.desk, outcomes), noted]);
+/** `workerFor` gets the signal that tells it to make no more calls. */
+export async function workBatch<Item extends Queued, Outcome extends Result<Item>>(
+  context: QueueContext<Item>,
+  workerFor: (stop: AbortSignal) => Promise<Worker<Item, Outcome>>,
+  ids: ObjectId[],
+  { concurrency, isImpatient = false }: BatchOptions,
+): Promise<BatchResult> {
+  const stopper = new AbortController();
+  const { signal } = stopper;
+  const stop = (error: unknown): void => stopper.abort(error);
+  const worker = await workerFor(signal);
+  const [tally, showProgress] = [new Tally(), progress(`${context.noun}s done`)];
+  const skipped: Item[] = [];
+  const count = (result: Result<Item>): void => {
+    if (result.status === "skipped" && !context.dryRun) skipped.push(result.record);
+    else tally.add(result);
+  };
+  const writer = new Writer<Outcome>(async (outcomes) => {
+    const [results] = await Promise.all([worker.write(outcomes), breaker.noteAnswers()]);
     for (const result of results) {
-      this.count(result);
-      this.intake.settled(result.record);
+      count(result);
+      feeder.written(result.record);
     }
-    this.showProgress();
-  }
+    showProgress(tally.done, ids.length);
+  }, stop);
+  const feeder = new Feeder(context, worker, writer, count);
+  const outlet = { add: (outcome: Outcome) => writer.add(outcome), flush: () => writer.flush(), stopper };
+  const breaker = new CircuitBreaker(context, worker, outlet, isImpatient);
+  const workThrough = async (tasks: AsyncIterable<Task<Item, Outcome>>): ReturnType<typeof breaker.finish> => {
+    await pMap(untilError(tasks, stop), (task) => breaker.call(task), { concurrency });
+    await feeder.idle();
+    const calls = await breaker.finish();
+    await writer.flush();
+    return calls;
+  };
 
-  private count(result: Result): void {
-    if (result.status === "skipped" && !this.desk.dryRun) this.skipped.push(result.record);
-    else this.tally.add(result);
-  }
-
-  /** Another batch of this run may have been approving them, for a younger copy's sake. */
-  private async countSkipped(): Promise<void> {
-    for (const result of await readResults(this.desk, this.skipped)) this.tally.add(result);
-  }
-
-  /** Other faults are this job's alone, and its flow retries it. */
-  private async stopRun(error: unknown): Promise<unknown> {
-    if (error instanceof SetupError || error instanceof OutageError) await this.health.stop(error);
-    return error;
+  await breaker.open();
+  // A failed renewal is no fault yet: an outcome's write checks the lease.
+  const heartbeat = setInterval(() => feeder.renewLeases().catch(() => {}), RENEW_EVERY_MS);
+  const interrupt = (): void =>
+    stop(new Error("The job was interrupted. What it had not begun waits for the next run."));
+  process.once("SIGINT", interrupt);
+  try {
+    let calls = await workThrough(feeder.tasks(ids, concurrency, signal));
+    if (feeder.deferred.size > 0) calls = await workThrough(feeder.deferredTasks(concurrency, signal));
+    await feeder.giveBack();
+    if (signal.aborted) {
+      await breaker.stopRun(signal.reason);
+      throw signal.reason;
+    }
+    // Another batch of this run may have written them since.
+    const idsSkipped = skipped.map(({ _id }) => _id);
+    const stored = new Map((await readRecords(context, idsSkipped)).map((record) => [idText(record._id), record]));
+    for (const record of skipped) tally.add(worker.resultOf(stored.get(idText(record._id)) ?? record));
+    return { ...tally.result, ...calls };
+  } finally {
+    process.off("SIGINT", interrupt);
+    clearInterval(heartbeat);
+    await writer.flush();
   }
 }
 
-async function* untilFault<Item>(items: AsyncIterable<Item>, stopper: AbortController): AsyncGenerator<Item> {
+async function* untilError<Item>(items: AsyncIterable<Item>, stop: (error: unknown) => void): AsyncGenerator<Item> {
   try {
     yield* items;
   } catch (error) {
-    stopper.abort(error);
+    stop(error);
   }
 }

@@ -1,63 +1,71 @@
-// What the jobs of a run know together about the ministry: whether it answers, and whether the run has stopped.
-import type { Collection } from "mongodb";
-import { revived } from "../platform/errors.ts";
-import type { Desk } from "../records/desk.ts";
+// Where the jobs of a queue keep what they know together about its service. The circuit breaker draws the conclusions.
+import type { Collection, ObjectId, UpdateFilter } from "mongodb";
+import { DAY_MS } from "../platform/calendar.ts";
+import type { QueueContext, Queued, Run } from "./context.ts";
 
-const NOTE_EVERY_MS = 1000;
+/** A no that has been written, and that no yes has followed. */
+export interface WrittenNo {
+  /** A hash of what it was about. */
+  about: string;
+  ids: ObjectId[];
+  at: Date;
+}
 
-interface Health {
+export interface Health {
   _id: string;
   answered_at?: Date;
-  /** Of the last run that had any. */
-  trouble?: { run_id: string; unanswered?: number; stopped?: { name: string; message: string } };
+  yes_at?: Date;
+  /** Calls that failed since the last answer, and when the last did. */
+  failures?: number;
+  failed_at?: Date;
+  /** Since when a caller that cannot wait has been waiting for an answer. */
+  asking_since?: Date;
+  noes?: WrittenNo[];
+  /** When a row of noes was last found not to be believed. */
+  distrusted_at?: Date;
+  control_turn?: number;
+}
+
+/** Each run has its own, so that no other job can erase its stop. */
+export interface RunTrouble {
+  _id: string;
+  at?: Date;
+  unanswered?: number;
+  stopped?: { name: string; message: string };
 }
 
 export class SharedHealth {
-  private readonly collection: Collection<Health>;
-  private readonly filter: { _id: string };
-  private notedAt = Number.NEGATIVE_INFINITY;
+  private readonly collection: Collection<Health & RunTrouble>;
+  private readonly id: string;
+  private readonly runId: string;
+  private readonly run: Run;
 
-  constructor(private readonly desk: Desk) {
-    const { store, queue } = desk;
-    this.collection = store.own("health");
-    this.filter = { _id: `${store.settings.collection}/${queue.kind}/${queue.name}` };
+  constructor({ health, run }: Pick<QueueContext<Queued>, "health" | "run">) {
+    this.collection = health.collection as unknown as Collection<Health & RunTrouble>;
+    this.id = health.id;
+    this.runId = `${health.id}/${run.id}`;
+    this.run = run;
   }
 
-  /** Ends a batch whose run another batch has stopped, before it makes a call. */
-  async throwIfStopped(): Promise<void> {
-    const trouble = (await this.collection.findOne(this.filter))?.trouble;
-    if (trouble?.run_id !== this.desk.run.id || !trouble.stopped) return;
-    throw revived(trouble.stopped);
+  async read(): Promise<{ health: Health; trouble?: RunTrouble }> {
+    const found = await this.collection.find({ _id: { $in: [this.id, this.runId] } }).toArray();
+    const health = found.find(({ _id }) => _id === this.id) ?? { _id: this.id };
+    return { health, trouble: found.find(({ _id }) => _id === this.runId) };
   }
 
-  async stop({ name, message }: Error): Promise<void> {
-    const trouble = { run_id: this.desk.run.id, stopped: { name, message } };
-    await this.collection.updateOne(this.filter, { $set: { trouble } }, { upsert: true });
+  async update(update: UpdateFilter<Health>): Promise<Health> {
+    return this.change(this.id, update as UpdateFilter<Health & RunTrouble>);
   }
 
-  async noteAnswer(at: Date): Promise<void> {
-    if (at.getTime() - this.notedAt < NOTE_EVERY_MS) return;
-    this.notedAt = at.getTime();
-    const update = { $max: { answered_at: at }, $unset: { "trouble.unanswered": 1 as const } };
-    await this.collection.updateOne(this.filter, update, { upsert: true, writeConcern: { w: 1 } });
+  /** Also forgets the trouble of runs that are long over. */
+  async updateRun(update: UpdateFilter<RunTrouble>): Promise<RunTrouble> {
+    const at = this.run.started_at;
+    await this.collection.deleteMany({ at: { $lt: new Date(at.getTime() - 7 * DAY_MS) } });
+    return this.change(this.runId, { ...update, $setOnInsert: { at } } as UpdateFilter<Health & RunTrouble>);
   }
 
-  async answeredSince(time: Date): Promise<boolean> {
-    return (await this.collection.countDocuments({ ...this.filter, answered_at: { $gte: time } })) > 0;
-  }
-
-  /** Adds calls that failed with no answer since, and gives the run's total: batches can be too small to tell alone. */
-  async addUnanswered(calls: number): Promise<number> {
-    const run_id = { $literal: this.desk.run.id };
-    const earlier = { $cond: [{ $eq: ["$trouble.run_id", run_id] }, "$trouble", {}] };
-    const health = await this.collection.findOneAndUpdate(
-      this.filter,
-      [
-        { $set: { trouble: earlier } },
-        { $set: { trouble: { run_id, unanswered: { $add: [{ $ifNull: ["$trouble.unanswered", 0] }, calls] } } } },
-      ],
-      { upsert: true, returnDocument: "after" },
-    );
-    return health?.trouble?.unanswered ?? calls;
+  private async change(_id: string, update: UpdateFilter<Health & RunTrouble>): Promise<Health & RunTrouble> {
+    const options = { upsert: true, returnDocument: "after" } as const;
+    return (await this.collection.findOneAndUpdate({ _id }, update, options)) ?? { _id };
   }
 }

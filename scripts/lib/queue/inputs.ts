@@ -1,10 +1,9 @@
 // The inputs that every queue's scripts share.
 import * as z from "zod";
 import { count, flag } from "../platform/fields.ts";
-import { DEFAULT_STATUS_WORDS } from "../records/invoice_store.resource.ts";
-import { KIND_NAMES, QUEUE_NAMES } from "../records/record.ts";
+import { counts } from "./tally.ts";
 
-export const dryRun = flag("Ask the ministry and report what would happen, but change no record.");
+export const dryRun = flag("Report what would happen, but change no record.");
 
 const concurrencyHelp = "Requests in flight in each batch.";
 
@@ -16,12 +15,7 @@ export const fetchInputs = {
   concurrency: count(`${concurrencyHelp} Left empty, it makes 10 in all.`, 500).optional(),
 };
 
-export const requestTimeout = z
-  .number()
-  .positive()
-  .max(600)
-  .default(20)
-  .describe("Seconds to wait for one reply from the ministry.");
+export const requestTimeout = z.number().positive().max(600).default(20).describe("Seconds to wait for one reply.");
 
 const run = z.object({ id: z.string(), started_at: z.iso.datetime() });
 
@@ -40,14 +34,10 @@ export const batchInputs = {
 /** What a fetch step hands on, beside its batches. */
 export const plan = z.object({
   run,
-  queue: z.object({
-    name: z.enum(QUEUE_NAMES),
-    kind: z.enum(KIND_NAMES),
-    takes: z.enum(Object.keys(DEFAULT_STATUS_WORDS) as (keyof typeof DEFAULT_STATUS_WORDS)[]),
-  }),
   dry_run: z.boolean(),
   due: z.number(),
-  too_young: z.number(),
+  /** What the step decided itself. */
+  counts: counts.default([]),
   /** Due, and leased to another run. */
   held: z.number(),
   more: z.boolean(),

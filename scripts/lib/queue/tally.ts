@@ -1,28 +1,32 @@
 import * as z from "zod";
 import { idText } from "../mongo/ids.ts";
 import { revived, SetupError } from "../platform/errors.ts";
-import type { Result } from "../records/verdicts.ts";
+import type { Result } from "./worker.ts";
 
 /** A step's result stays small however many records it had. */
 export const MOST_LISTED = 200;
 
-const ORDER = ["approved", "bound", "rejected", "failed", "pending", "needs_review", "skipped", "refused"];
-
 const listed = z.object({ id: z.string(), status: z.string(), reason: z.string().nullish() });
+
+export const counts = z.array(z.object({ status: z.string(), reason: z.string().nullish(), count: z.number() }));
 
 /** What one batch did. */
 export const batchResult = z.object({
-  counts: z.array(z.object({ status: z.string(), reason: z.string().nullish(), count: z.number() })),
+  counts,
   /** The first records whose outcome has a reason, then others. */
   records: z.array(listed),
   totals: z.record(z.string(), z.number()),
-  /** Calls that the ministry answered. */
+  /** Calls that the service answered, and whether it said yes to any. */
   answered: z.number(),
-  /** Set if calls failed and none had worked in the run so far. The run fails with it unless another batch's do. */
-  doubt: z.object({ name: z.string(), message: z.string() }).optional(),
+  confirmed: z.boolean().default(false),
+  /** What the run fails with, unless one of its batches has what this one lacked. */
+  doubt: z
+    .object({ name: z.string(), message: z.string(), unless: z.enum(["answered", "confirmed"]).default("answered") })
+    .optional(),
 });
 
 export type BatchResult = z.output<typeof batchResult>;
+export type Tallied = Pick<BatchResult, "counts" | "records" | "totals">;
 export type Listed = z.output<typeof listed>;
 
 export class Tally {
@@ -36,20 +40,20 @@ export class Tally {
     const { status } = result;
     const reason = result.reason ?? null;
     this.count(status, reason, 1);
-    if ("totals" in result) this.addTotals(result.totals ?? {});
+    if (result.totals) this.addTotals(result.totals);
     const list = this.listFor(status, reason);
     if (list.length < MOST_LISTED) list.push({ id: idText(result.record._id), status, reason });
   }
 
-  addBatch(batch: Omit<BatchResult, "answered">): void {
+  addBatch(batch: Tallied): void {
     for (const { status, reason, count } of batch.counts) this.count(status, reason ?? null, count);
     this.addTotals(batch.totals);
     for (const record of batch.records) this.listFor(record.status, record.reason).push(record);
   }
 
-  get result(): Omit<BatchResult, "answered"> {
+  get result(): Tallied {
     return {
-      counts: this.counts.toSorted((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status) || b.count - a.count),
+      counts: this.counts.toSorted((a, b) => a.status.localeCompare(b.status) || b.count - a.count),
       records: [...this.notable, ...this.plain].slice(0, MOST_LISTED),
       totals: this.totals,
     };
@@ -73,8 +77,11 @@ export class Tally {
 
 /** A run in which calls failed and none worked, or whose writes MongoDB refused, is not a green one. */
 export function throwIfFailed(batches: BatchResult[]): void {
-  const doubt = batches.find((batch) => batch.doubt)?.doubt;
-  if (doubt && batches.every((batch) => batch.answered === 0)) throw revived(doubt);
+  for (const { doubt } of batches) if (doubt && !batches.some((batch) => batch[doubt.unless])) throw revived(doubt);
+  throwIfRefused(batches);
+}
+
+export function throwIfRefused(batches: Tallied[]): void {
   const refused = batches.flatMap((batch) => batch.records).filter((record) => record.status === "refused");
   if (batches.some((batch) => batch.counts.some(({ status }) => status === "refused"))) {
     throw refusedRecords(refused.map(({ id }) => id));

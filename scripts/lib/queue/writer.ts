@@ -1,11 +1,9 @@
-import type { Outcome } from "../records/verdicts.ts";
-
-/** Verdicts wait at most this long for others to share a write with. */
+/** Outcomes wait at most this long for others to share a write with. */
 const GATHER_MS = 100;
 const LARGEST_WRITE = 500;
 
 /** Gathers outcomes into bulk writes, one at a time, while calls go on. */
-export class Writer {
+export class Writer<Outcome> {
   private waiting: Outcome[] = [];
   private timer: NodeJS.Timeout | undefined;
   private writing: Promise<void> = Promise.resolve();
@@ -21,7 +19,7 @@ export class Writer {
   }
 
   /** Holds new work back while MongoDB is the slower side. */
-  async room(): Promise<void> {
+  async backpressure(): Promise<void> {
     if (this.waiting.length > 2 * LARGEST_WRITE) await this.flush();
   }
 

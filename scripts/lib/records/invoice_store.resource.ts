@@ -1,8 +1,9 @@
 import * as z from "zod";
-import { day, resource, secret } from "../platform/fields.ts";
+import { day, resource, secret, unknownKey } from "../platform/fields.ts";
+import { FIELDS, type Field, pathsOf, problemWith } from "./fields.ts";
 
 function statusWords(meaning: string, word: string): z.ZodDefault<z.ZodString> {
-  const help = `The word in data.gov.status for ${meaning}. Separate several with commas; the first is written.`;
+  const help = `The stored status word for ${meaning}. Separate several with commas; the first is written.`;
   return z.string().trim().default(word).describe(help);
 }
 
@@ -14,6 +15,18 @@ export const DEFAULT_STATUS_WORDS = {
   failed: "綁定失敗",
   needs_review: "待人工審核",
 };
+
+const fields = z
+  .record(z.string(), z.string().trim())
+  .check(({ value, issues }) => {
+    const unknown = Object.keys(value).find((key) => !FIELDS.includes(key as Field));
+    const message = unknown === undefined ? problemWith(pathsOf(value)) : unknownKey(unknown, FIELDS);
+    if (message) issues.push({ code: "custom", input: value, message });
+  })
+  .describe(
+    'Where your documents keep what fantail reads and writes, as dotted paths, such as {"random_number": "data.randomNumber"}. ' +
+      `The names are ${FIELDS.join(", ")}. With "tag": "", every document is an invoice.`,
+  );
 
 export const invoiceStore = resource("invoice_store", "The MongoDB collection that holds invoices and carriers.", {
   uri: secret(
@@ -34,6 +47,9 @@ export const invoiceStore = resource("invoice_store", "The MongoDB collection th
   status_bound: statusWords("a bound carrier", DEFAULT_STATUS_WORDS.bound),
   status_failed: statusWords("a carrier that failed", DEFAULT_STATUS_WORDS.failed),
   status_needs_review: statusWords("a record that needs a person", DEFAULT_STATUS_WORDS.needs_review),
+  fields: fields.optional(),
+  invoice_tag: z.string().default("invoice_paper").describe("The tag of an invoice's record."),
+  carrier_tag: z.string().default("carrier").describe("The tag of a carrier's record."),
 });
 
 export type InvoiceStore = z.input<typeof invoiceStore>;

@@ -1,8 +1,11 @@
 import { SetupError } from "../platform/errors.ts";
 import { DEFAULT_STATUS_WORDS, type StoreSettings } from "./invoice_store.resource.ts";
-import { KINDS, type Kind, STATUS_FIELD } from "./record.ts";
+import { KINDS, type Kind } from "./record.ts";
 import type { Store } from "./store.ts";
 import type { Status } from "./verdict.ts";
+
+/** The word that intake forms leave in gov_status. */
+export const NOT_ASKED_YET = "等待查詢中";
 
 /** The words that one installation uses for the statuses of one kind of record. */
 export class StatusWords {
@@ -42,6 +45,14 @@ export class StatusWords {
     return this.written.get(status) ?? DEFAULT_STATUS_WORDS[status];
   }
 
+  /** Whether a stored word is one that fantail writes for this status, and not another that means the same. */
+  isAsWritten(stored: unknown, status: Status): boolean {
+    const word = plain(stored);
+    return (
+      word === plain(this.wordFor(status)) || (word === DEFAULT_STATUS_WORDS[status] && this.meaningOf(word) === status)
+    );
+  }
+
   /** A query condition for every stored spelling of these statuses. */
   anyOf(...statuses: Status[]): { $in: unknown[] } {
     return { $in: statuses.flatMap((status) => [...(this.spellings.get(status) ?? [])]) };
@@ -71,7 +82,7 @@ export class StatusWords {
 
 export async function readStatusWords(store: Store, kind: Kind): Promise<StatusWords> {
   const words = new StatusWords(store.settings, kind);
-  return words.meet(await store.records.distinct(STATUS_FIELD, { tag: KINDS[kind].tag }));
+  return words.meet(await store.records.distinct(store.path.status, store.ofKind(kind)));
 }
 
 function plain(word: unknown): string {

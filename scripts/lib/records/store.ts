@@ -1,14 +1,26 @@
-import { type Collection, type Document, MongoClient, MongoServerError } from "mongodb";
-import { fixBunSockets } from "../mongo/bun_sockets.ts";
+// The team's collection, with the paths and tags that its resource gives it.
+import type { Collection, Document } from "mongodb";
+import { withDatabase } from "../mongo/connect.ts";
 import { typedIds } from "../mongo/ids.ts";
-import { InputError, messageOf, SetupError } from "../platform/errors.ts";
-import { hide } from "../platform/secrets.ts";
+import { InputError, SetupError } from "../platform/errors.ts";
+import { type Field, nested, type Paths, pathsOf, type Values } from "./fields.ts";
 import type { StoreSettings } from "./invoice_store.resource.ts";
-import { type StoredRecord, WORKING_FIELDS } from "./record.ts";
+import { digestOf, KIND_NAMES, KINDS, type Kind, QUEUE_NAMES, type StoredRecord } from "./record.ts";
 
 export interface Store {
   settings: StoreSettings;
+  /** Read it with `project`, which gives each field our name for it. */
   records: Collection<StoredRecord>;
+  path: Paths;
+  /** Reads these fields, and these paths under `fantail`. */
+  project(fields: readonly (Field | "digest")[], bookkeeping?: readonly string[]): Document;
+  /** A record as the collection stores it. */
+  document(record: Values & Partial<Pick<StoredRecord, "_id" | "fantail">>): StoredRecord;
+  /** Matches the records of a kind. */
+  ofKind(kind: Kind): Document;
+  kindOf(record: StoredRecord): Kind | undefined;
+  /** The tag that a new record of this kind gets. */
+  tagOf(kind: Kind): string;
   /** One of fantail's own collections. */
   own<Schema extends Document>(name: string): Collection<Schema>;
   /** MongoDB's time, which every worker shares. */
@@ -16,11 +28,6 @@ export interface Store {
   /** Whether the collection is there at all. */
   exists(): Promise<boolean>;
 }
-
-/** Long enough for a replica set to elect a new primary. */
-const FIND_SERVER_MS = 15_000;
-const REFUSED_LOGIN = [18, 8000];
-const NOT_ALLOWED = 13;
 
 export class NoSuchRecord extends InputError {
   constructor() {
@@ -33,79 +40,83 @@ export async function withStore<Result>(
   settings: StoreSettings,
   work: (store: Store) => Promise<Result>,
 ): Promise<Result> {
-  const { invoice_date_from: from, invoice_date_to: to } = settings;
+  const { invoice_date_from: from, invoice_date_to: to, invoice_tag, carrier_tag } = settings;
   if (from && to && from > to)
     throw new SetupError("Resource invoice_store: invoice_date_from is after invoice_date_to.");
-  fixBunSockets();
-  const client = clientFor(settings.uri);
-  try {
-    const db = client.db(settings.database);
-    const { localTime } = await db.command({ hello: 1 });
-    const clockOffset = Number(localTime) - performance.now();
-    return await work({
+  if (invoice_tag === carrier_tag)
+    throw new SetupError("Resource invoice_store: invoice_tag and carrier_tag are the same.");
+  const path = pathsOf(settings.fields);
+  const tagOf = (kind: Kind): string => {
+    if (path.tag || kind === "invoice") return settings[`${kind}_tag`];
+    throw new SetupError("With an empty fields.tag in the invoice_store resource, every document is an invoice.");
+  };
+  return withDatabase(settings.uri, settings.database, ({ db, now }) =>
+    work({
       settings,
       records: db.collection(settings.collection),
+      path,
+      project: (fields, bookkeeping = []) =>
+        Object.fromEntries([
+          ...fields.flatMap((field): [string, unknown][] => {
+            if (field === "digest") return [[field, digestOf(path)]];
+            return path[field] ? [[field, path[field] === field ? 1 : `$${path[field]}`]] : [];
+          }),
+          ...bookkeeping.map((name) => [`fantail.${name}`, 1]),
+          ["_id", 1],
+        ]),
+      document: ({ _id, fantail, ...values }) =>
+        ({ ...(_id !== undefined && { _id }), ...nested(path, values), ...(fantail && { fantail }) }) as StoredRecord,
+      ofKind: (kind) => (path.tag ? { [path.tag]: tagOf(kind) } : kind === "invoice" ? {} : { $nor: [{}] }),
+      kindOf: ({ tag }) => (path.tag ? KIND_NAMES.find((kind) => tagOf(kind) === tag) : "invoice"),
+      tagOf,
       own: (name) => db.collection(`fantail_${name}`),
-      now: () => new Date(clockOffset + performance.now()),
+      now,
       exists: () =>
         db.listCollections({ name: settings.collection }, { nameOnly: true, authorizedCollections: true }).hasNext(),
-    });
-  } catch (error) {
-    throw explained(error);
-  } finally {
-    await client.close();
-  }
+    }),
+  );
+}
+
+/** What a verdict is made from. `more` adds paths under `fantail`. */
+export function workingFields(store: Store, ...more: string[]): Document {
+  const values = Object.values(KINDS).flatMap((kind) => kind.values);
+  const history = ["at", "status", "reason", "by", "message", "replaced.status"].map((field) => `history.${field}`);
+  const receipt = more.includes("receipt") ? [] : ["receipt.invoice"];
+  return store.project(
+    [
+      ...values,
+      "digest",
+      "tag",
+      "status",
+      "reason",
+      "message",
+      "created",
+      "campaign",
+      "user_id",
+      "phone",
+      "email",
+      "name",
+    ],
+    [
+      "lease",
+      "run_id",
+      "submitted",
+      "qr",
+      "carrier",
+      "erased",
+      "entries",
+      "entry",
+      ...QUEUE_NAMES,
+      ...history,
+      ...receipt,
+      ...more,
+    ],
+  );
 }
 
 /** The record with an id that a person or a caller gave. */
 export async function recordById(store: Store, id: string): Promise<StoredRecord> {
-  const record = await store.records.findOne({ _id: { $in: typedIds(id) } }, { projection: WORKING_FIELDS });
-  if (!record?.data) throw new NoSuchRecord();
+  const record = await store.records.findOne({ _id: { $in: typedIds(id) } }, { projection: workingFields(store) });
+  if (!record || !store.kindOf(record)) throw new NoSuchRecord();
   return record;
-}
-
-/** A misspelt name would otherwise give a green run every hour. */
-export async function refuseMissingCollection(store: Store): Promise<void> {
-  if (await store.exists()) return;
-  const { database, collection } = store.settings;
-  throw new SetupError(
-    `The database "${database}" has no collection "${collection}". Check both names in the invoice_store resource; ` +
-      "if they are right, the first stored record creates it.",
-  );
-}
-
-function clientFor(uri: string): MongoClient {
-  const password = /^[^:]+:\/\/[^:]*:(.*)@/.exec(uri)?.[1] ?? "";
-  hide(password);
-  try {
-    const client = new MongoClient(uri, {
-      appName: "fantail",
-      // A lagging secondary would show leases and approvals that are out of date.
-      readPreference: "primary",
-      // One record with broken text, or with a pattern that JavaScript lacks, must not fail the read of a thousand.
-      enableUtf8Validation: false,
-      bsonRegExp: true,
-      ...(/serverSelectionTimeoutMS=/i.test(uri) ? {} : { serverSelectionTimeoutMS: FIND_SERVER_MS }),
-    });
-    hide(client.options.credentials?.password ?? "");
-    return client;
-  } catch (error) {
-    // The driver's message can quote a piece of a password that it took for a host.
-    const cause = password ? "Percent-encode any : / ? # [ ] @ or % in its password." : messageOf(error);
-    throw new SetupError(`Resource invoice_store.uri is not a valid connection string. ${cause}`);
-  }
-}
-
-function explained(error: unknown): unknown {
-  if (!(error instanceof MongoServerError)) return error;
-  if (REFUSED_LOGIN.includes(Number(error.code))) {
-    return new SetupError(
-      `MongoDB refused the login (${error.message}). Check the user, password and authSource in uri.`,
-    );
-  }
-  // The server's message repeats the refused command, with the shopper's data in it.
-  if (error.code === NOT_ALLOWED) {
-    return new SetupError("MongoDB refused a command: uri needs a user with the readWrite role on the database.");
-  }
-  return error;
 }

@@ -1,4 +1,5 @@
 // Tries the two resources of the invoice half. Each check says what it found, or throws what is wrong and how to mend it.
+
 import { randomUUID } from "node:crypto";
 import { MongoServerSelectionError } from "mongodb";
 import type { Carrier } from "../ministry/client.ts";
@@ -11,9 +12,10 @@ import { SetupError } from "../platform/errors.ts";
 import { counted } from "../platform/report.ts";
 import { ensureIndexes } from "../records/indexes.ts";
 import type { StoreSettings } from "../records/invoice_store.resource.ts";
-import { KIND_NAMES, KINDS, STATUS_FIELD } from "../records/record.ts";
+import { KIND_NAMES } from "../records/record.ts";
+import { refuseMissingCollection } from "../records/shape.ts";
 import { StatusWords } from "../records/statuses.ts";
-import { refuseMissingCollection, type Store, withStore } from "../records/store.ts";
+import { type Store, withStore } from "../records/store.ts";
 import { CarrierReader, sampleCarriers, WRONG_SECRET } from "../verify/carriers/codes.ts";
 
 const PATIENCE = { request_timeout: 15 };
@@ -54,8 +56,8 @@ export async function checkStatusWords(store: Store, listed: StoredWord[]): Prom
     const words = new StatusWords(store.settings, kind);
     const groups = await store.records
       .aggregate<{ _id: unknown; count: number }>([
-        { $match: { tag: KINDS[kind].tag } },
-        { $sortByCount: `$${STATUS_FIELD}` },
+        { $match: store.ofKind(kind) },
+        { $sortByCount: `$${store.path.status}` },
         { $limit: 50 },
       ])
       .toArray();

@@ -1,19 +1,23 @@
+// Checks pending invoices. An invoice's records are judged together, oldest first, and the ministry is asked only for
+// what its facts do not say.
 import * as z from "zod";
 import { Failure } from "../ministry/failures.ts";
 import { invoiceKey } from "../ministry/term.ts";
-import { readDate } from "../ministry/typed_date.ts";
-import { readInvoice, valuesOf } from "../ministry/typed_invoice.ts";
-import { onlyReading } from "../ministry/typed_text.ts";
-import type { Call, Checker, Decision } from "../queue/checker.ts";
-import type { FetchOptions } from "../queue/fetch.ts";
-import type { Desk, Queue } from "../records/desk.ts";
+import { DAY_MS } from "../platform/calendar.ts";
+import { stateOf } from "../queue/context.ts";
+import type { Attempt, Task } from "../queue/worker.ts";
+import { byAge } from "../records/age.ts";
+import { findCopies, isSameInvoice } from "../records/copies.ts";
+import { reopeningOf } from "../records/history.ts";
 import type { StoredRecord } from "../records/record.ts";
-import { writeInvoiceVerdicts } from "./approve.ts";
-import { verdictOfDate, verdictOfReply } from "./invoice_verdict.ts";
-
-export const PENDING_INVOICES: Queue = { name: "check", kind: "invoice", takes: "pending" };
-
-export const DEFAULT_GRACE_DAYS = 7;
+import { CALL_BUDGET, type Calls } from "./calls.ts";
+import { holdsInvoice, type InvoiceOutcome } from "./duplicates.ts";
+import { answerOf, type Learned, learnedFrom, type Question, readFacts, together } from "./facts.ts";
+import { Guesses, TOO_MANY_GUESSES } from "./guesses.ts";
+import { invoiceChecker } from "./invoice_checker.ts";
+import { DEFAULT_GRACE_DAYS, judge, screen, type Terms } from "./judge.ts";
+import { type InvoiceContext, type LoadCampaigns, withRules } from "./rules.ts";
+import type { CheckerFor } from "./worker.ts";
 
 export const graceDays = z
   .number()
@@ -23,41 +27,144 @@ export const graceDays = z
   .default(DEFAULT_GRACE_DAYS)
   .describe("An invoice that the ministry does not have is asked again daily until it is this many days old.");
 
-export function invoiceChecker(desk: Desk, graceDays: number): Checker {
-  return { plan: (record) => planInvoice(desk, record, graceDays), write: writeInvoiceVerdicts };
+interface Asking {
+  record: StoredRecord;
+  question: Question;
 }
 
-/** Lets the fetch step set aside invoices that are too young, so that they take no place in a run. */
-export function siftYoung(desk: Desk): Pick<FetchOptions, "takesDate" | "waitOf"> {
-  const { store } = desk;
-  return {
-    takesDate(date) {
-      const day = onlyReading(readDate(date));
-      return !day || verdictOfDate(day, store.settings, store.now())?.reason !== "too_young";
-    },
-    waitOf(record) {
-      const plan = planInvoice(desk, record, 0);
-      return "status" in plan && plan.reason === "too_young" ? plan : undefined;
-    },
+export function checkInvoices(campaigns: LoadCampaigns, graceDays: number = DEFAULT_GRACE_DAYS): CheckerFor {
+  return async (opened, calls) => {
+    const context = await withRules(opened, campaigns);
+    return invoiceChecker(context, calls, (groups) => plan(context, calls, graceDays, groups));
   };
 }
 
-function planInvoice({ store }: Desk, record: StoredRecord, graceDays: number): Decision | Call {
-  const invoice = readInvoice(record.data ?? {});
-  if (invoice === "malformed") return { status: "rejected", reason: "malformed" };
-  if (invoice === "ambiguous") return { status: "needs_review", reason: "ambiguous" };
-  const byDate = verdictOfDate(invoice.day, store.settings, store.now());
-  // A young record is left as it is, unless it still shows the reason of a verdict from before its correction.
-  if (byDate) return { ...byDate, quiet: byDate.status === "pending" && !record.data.gov?.reason };
+async function plan(
+  context: InvoiceContext,
+  calls: Calls,
+  graceDays: number,
+  groups: StoredRecord[][],
+): Promise<(InvoiceOutcome | Task<StoredRecord, InvoiceOutcome>)[]> {
+  const plans: (InvoiceOutcome | Task<StoredRecord, InvoiceOutcome>)[] = [];
+  const invoices = new Map<string, Asking[]>();
+  const now = context.now();
+  for (const group of groups) {
+    const asking: Asking[] = [];
+    for (const record of group.sort(byAge)) {
+      const question = screen(record, context.rulesOf(record), now);
+      // A young record is left as it is, unless it still shows the reason of a verdict from before its correction.
+      if ("status" in question)
+        plans.push({ ...question, record, bookkeepingOnly: !!question.due_at && !record.reason });
+      else asking.push({ record, question });
+    }
+    if (asking[0]) invoices.set(invoiceKey(asking[0].question), asking);
+  }
+  const askedBefore = [...(await calls.prepay([...invoices.keys()]))];
+  const ours = askedBefore.flatMap((key) => invoices.get(key) ?? []).map(({ record }) => record._id);
+  const numbers = askedBefore.map((key) => key.slice(-10));
+  const [facts, copies] = await Promise.all([
+    readFacts(context.store, askedBefore),
+    findCopies(context, numbers, ours),
+  ]);
+  for (const [key, asking] of invoices) {
+    const others = (copies.get(key.slice(-10)) ?? []).filter((copy) => isSameInvoice(copy, key) === true);
+    const check = new InvoiceCheck(context, calls, graceDays, asking, others, facts.get(key));
+    const { decided, open } = check.byFacts();
+    for (const outcome of decided) plans.push(outcome);
+    if (open.length > 0) plans.push({ records: open.map(({ record }) => record), run: () => check.byCalls(open) });
+  }
+  return plans;
+}
 
-  const values = valuesOf(invoice);
-  const proof = record.fantail?.qr?.of === values ? record.fantail.qr : undefined;
-  return {
-    invoiceKey: invoiceKey(invoice),
-    question: proof ? `${values} ${proof.seller_id} ${proof.encrypt}` : values,
-    async ask(ministry) {
-      const reply = await ministry.invoiceDetail(invoice, proof);
-      return reply instanceof Failure ? reply : verdictOfReply(invoice, reply, graceDays, store.now());
-    },
-  };
+class InvoiceCheck {
+  private readonly records: StoredRecord[];
+
+  constructor(
+    private readonly context: InvoiceContext,
+    private readonly calls: Calls,
+    private readonly graceDays: number,
+    private readonly asking: Asking[],
+    private readonly others: StoredRecord[],
+    private readonly known: Learned | undefined,
+  ) {
+    this.records = [...others, ...asking.map(({ record }) => record)];
+  }
+
+  /** Those before the first that needs a call. The rest wait for its answer, which may change their verdicts. */
+  byFacts(): { decided: InvoiceOutcome[]; open: Asking[] } {
+    const guesses = new Guesses(this.records);
+    const decided: InvoiceOutcome[] = [];
+    for (const asking of this.asking) {
+      const outcome = this.outcomeOf(asking, this.known, guesses);
+      if (!outcome) break;
+      decided.push(outcome);
+    }
+    return { decided, open: this.asking.slice(decided.length) };
+  }
+
+  /** What is learned travels with the outcomes, so that it is stored only if they are believed. */
+  async byCalls(open: Asking[]): Promise<Attempt<InvoiceOutcome>> {
+    const guesses = new Guesses(this.records);
+    for (const asking of this.asking.slice(0, -open.length)) this.outcomeOf(asking, this.known, guesses);
+    const attempt: Attempt<InvoiceOutcome> = { outcomes: [] };
+    let facts = this.known;
+    for (const asking of open) {
+      const known = this.outcomeOf(asking, facts, guesses);
+      const learned = known ? undefined : await this.ask(asking, facts);
+      if (learned instanceof Failure) return { ...attempt, failure: learned };
+      if (learned) facts = together(facts, learned);
+      const outcome = known ?? (learned && this.outcomeOf(asking, facts, guesses));
+      const { record } = asking;
+      attempt.outcomes.push(
+        outcome ? { ...outcome, learned } : { record, status: "needs_review", reason: "call_budget_spent" },
+      );
+      if (learned?.worked && outcome?.reason !== "voided") attempt.answer = "yes";
+      else if (learned && outcome?.status === "rejected") attempt.answer ??= "no";
+    }
+    return attempt;
+  }
+
+  private outcomeOf(
+    { record, question }: Asking,
+    facts: Learned | undefined,
+    guesses: Guesses,
+  ): InvoiceOutcome | undefined {
+    if (guesses.areUsedUp(record, facts?.worked?.random)) return { ...TOO_MANY_GUESSES, record };
+    if (!facts && question.random) return undefined;
+    const verdict = judge(record, question, facts, this.context.rulesOf(record), this.termsFor(record));
+    if (verdict?.reason === "wrong_random_number") guesses.noteWrong(record);
+    return verdict && { ...verdict, record, facts };
+  }
+
+  private termsFor(record: StoredRecord): Terms {
+    const { context, graceDays } = this;
+    const now = context.now();
+    const hasWaited = stateOf(context, record)?.reason === "not_issued";
+    const { name } = context.rulesOf(record);
+    return {
+      now,
+      graceDays,
+      after: Number(reopeningOf(record)?.at ?? 0),
+      staleUpTo: hasWaited ? Number(context.run.started_at) - 1 : Number(now) - DAY_MS,
+      isTaken: this.others.some((other) => holdsInvoice(context, other) && context.rulesOf(other).name === name),
+    };
+  }
+
+  private async ask({ record, question }: Asking, facts: Learned | undefined): Promise<Learned | Failure | undefined> {
+    const { number, day, random = "", proof } = question;
+    const reopened = reopeningOf(record);
+    const budget = reopened?.byReviewer ? CALL_BUDGET.all : CALL_BUDGET.submissions;
+    const reply = await this.calls.about(invoiceKey(question), budget, (ministry) =>
+      ministry.invoiceDetail({ number, day, random }, proof),
+    );
+    if (!reply || reply instanceof Failure) return reply;
+    // Never before the reopening, although two jobs' readings of the clock can differ by a moment.
+    const at = Math.max(Number(this.context.now()), Number(reopened?.at ?? 0) + 1, Number(this.context.run.started_at));
+    const answer = answerOf(question, reply, new Date(at));
+    if (answer instanceof Failure) return answer;
+    const hadWorked = facts?.worked?.random === random && facts.worked.at > (reopened?.at ?? 0);
+    const denies = answer.says === "not_issued" || (answer.says === "valid" && answer.items === "withheld");
+    if (hadWorked && denies) return new Failure("unreadable_reply", "it denies what it confirmed before");
+    return learnedFrom(question, reply, answer);
+  }
 }

@@ -5,7 +5,7 @@ import { readBarcode } from "../../ministry/typed_barcode.ts";
 import { onlyReading, storedText } from "../../ministry/typed_text.ts";
 import { SetupError } from "../../platform/errors.ts";
 import type { StoreSettings } from "../../records/invoice_store.resource.ts";
-import { KINDS, type StoredRecord } from "../../records/record.ts";
+import type { StoredRecord } from "../../records/record.ts";
 import type { Store } from "../../records/store.ts";
 
 const SAMPLED_FROM_EACH_END = 25;
@@ -22,11 +22,11 @@ export function secretKeyOf(settings: Pick<StoreSettings, "secret_key">): string
 /** Some of the oldest and newest carriers. Those that fantail stored itself open with any secret_key that it was given. */
 export async function sampleCarriers(store: Store, withOwn: boolean): Promise<StoredRecord[]> {
   const filter = {
-    tag: KINDS.carrier.tag,
-    "data.card_encrypt": { $type: ["string", "binData"], $ne: "" },
+    ...store.ofKind("carrier"),
+    [store.path.card_encrypt]: { $type: ["string", "binData"], $ne: "" },
     ...(!withOwn && { "fantail.submitted": { $exists: false } }),
   };
-  const projection = { "data.card_no": 1, "data.card_encrypt": 1 };
+  const projection = store.project(["card_no", "card_encrypt"]);
   const end = (_id: 1 | -1): Promise<StoredRecord[]> =>
     store.records.find(filter, { projection, sort: { _id }, limit: SAMPLED_FROM_EACH_END }).toArray();
   const records = (await Promise.all([end(1), end(-1)])).flat();
@@ -44,7 +44,7 @@ export class CarrierReader {
 
   /** Throws if a code does not open and no other does. */
   async read(record: StoredRecord): Promise<Carrier | "malformed" | "ambiguous" | "undecryptable"> {
-    const { card_no, card_encrypt } = record.data;
+    const { card_no, card_encrypt } = record;
     const barcodes = readBarcode(card_no);
     if (barcodes.length === 0 || storedText(card_encrypt).trim() === "") return "malformed";
     const barcode = onlyReading(barcodes);
@@ -61,7 +61,7 @@ export class CarrierReader {
   }
 
   async open(record: StoredRecord): Promise<string | undefined> {
-    const sealed = readSealed(record.data.card_encrypt);
+    const sealed = readSealed(record.card_encrypt);
     return sealed && this.cipher.decrypt(sealed);
   }
 

@@ -5,7 +5,7 @@ import { receiptOf } from "../../ministry/receipt.ts";
 import type { CarrierHeader, Item } from "../../ministry/replies.ts";
 import { invoiceKey, termOf } from "../../ministry/term.ts";
 import { compactDay, dayIn } from "../../platform/calendar.ts";
-import type { Desk } from "../../records/desk.ts";
+import type { RecordContext } from "../../records/context.ts";
 import type { StoredRecord } from "../../records/record.ts";
 
 const CARRIER_INVOICE_TAG = "invoice_carrier";
@@ -20,7 +20,7 @@ export interface Listing {
 
 export class CarrierInvoices {
   constructor(
-    private readonly desk: Desk,
+    private readonly context: RecordContext,
     private readonly carrier: StoredRecord,
     private readonly barcode: string,
   ) {}
@@ -29,11 +29,14 @@ export class CarrierInvoices {
   async saveHeaders(headers: CarrierHeader[]): Promise<{ added: number; lackingItems: Listing[] }> {
     const listings = [...new Map(headers.map(listingOf).map((listing) => [listing.key, listing])).values()];
     if (listings.length === 0) return { added: 0, lackingItems: [] };
-    const { records } = this.desk.store;
+    const { records } = this.context.store;
     const known = await records
-      .find({ _id: { $in: listings.map(({ _id }) => _id) } }, { projection: { "data.items": { $slice: 0 } } })
+      .find<{ _id: ObjectId; data: { items?: unknown } }>(
+        { _id: { $in: listings.map(({ _id }) => _id) } },
+        { projection: { "data.items": { $slice: 0 } } },
+      )
       .toArray();
-    if (this.desk.dryRun) return { added: listings.length - known.length, lackingItems: [] };
+    if (this.context.dryRun) return { added: listings.length - known.length, lackingItems: [] };
     const { upsertedCount } = await records.bulkWrite(
       listings.map((listing) => ({
         updateOne: { filter: { _id: listing._id }, update: this.updateFor(listing), upsert: true },
@@ -46,7 +49,7 @@ export class CarrierInvoices {
   }
 
   async saveItems({ _id, header }: Listing, items: Item[]): Promise<void> {
-    await this.desk.store.records.updateOne({ _id }, { $set: { "data.items": receiptOf(header, items).items } });
+    await this.context.store.records.updateOne({ _id }, { $set: { "data.items": receiptOf(header, items).items } });
   }
 
   private updateFor({ number, day, header }: Listing): Record<string, Record<string, unknown>> {
@@ -61,7 +64,7 @@ export class CarrierInvoices {
       donated,
       ...receipt,
     };
-    const now = this.desk.store.now();
+    const now = this.context.store.now();
     return {
       $set: {
         ...Object.fromEntries(Object.entries(current).map(([name, value]) => [`data.${name}`, value])),

@@ -1,17 +1,20 @@
 // Copies a bound carrier's invoices from the ministry, month by month, from where the last sync stopped.
+
 import * as z from "zod";
-import { type Carrier, isWrongCode, type Ministry } from "../../ministry/client.ts";
+import { type Carrier, isWrongCode } from "../../ministry/client.ts";
 import { Failure } from "../../ministry/failures.ts";
 import { addDays, dayIn } from "../../platform/calendar.ts";
-import type { Checker, Decision } from "../../queue/checker.ts";
-import { callsSpent, refundCalls, spendCalls } from "../../records/call_budget.ts";
-import { type Desk, placeOf, type Queue } from "../../records/desk.ts";
+import { stateOf } from "../../queue/context.ts";
+import type { Attempt } from "../../queue/worker.ts";
+import type { RecordContext } from "../../records/context.ts";
 import type { StoredRecord } from "../../records/record.ts";
-import { WRONG_CODE } from "./check.ts";
+import type { Outcome } from "../../records/write_verdicts.ts";
+import { CALL_BUDGET, type Calls } from "../calls.ts";
+import { readFacts } from "../facts.ts";
+import type { CheckerFor } from "../worker.ts";
+import { carrierControl, WRONG_CODE } from "./check.ts";
 import { CarrierReader } from "./codes.ts";
 import { CarrierInvoices, type Listing } from "./invoices.ts";
-
-export const BOUND_CARRIERS: Queue = { name: "sync", kind: "carrier", takes: "bound" };
 
 export const overlapDays = z
   .number()
@@ -27,14 +30,25 @@ const MOST_PAGES = 1000;
 const ITEM_FAILURES_IN_A_ROW = 3;
 const NOTHING_THAT_TERM = 901;
 
-export function syncChecker(desk: Desk, overlap: number): Checker {
-  const reader = new CarrierReader(desk.store);
-  return {
-    async plan(record) {
-      const carrier = await reader.read(record);
-      if (typeof carrier === "string") return { status: "bound", reason: carrier };
-      return { ask: (ministry) => new CarrierSync(desk, record, carrier, ministry).run(overlap) };
-    },
+export function syncCarriers(overlap: number): CheckerFor {
+  return (context, calls) => {
+    const reader = new CarrierReader(context.store);
+    return {
+      plan: (groups) =>
+        Promise.all(
+          groups.flat().map(async (record) => {
+            const carrier = await reader.read(record);
+            if (typeof carrier === "string") return { record, status: "bound", reason: carrier };
+            const run = async (): Promise<Attempt<Outcome>> => {
+              const synced = await new CarrierSync(context, record, carrier, calls).run(overlap);
+              if (synced instanceof Failure) return { outcomes: [], failure: synced };
+              return { outcomes: [{ ...synced, record }], answer: synced === WRONG_CODE ? "no" : "yes" };
+            };
+            return { records: [record], run };
+          }),
+        ),
+      passes: carrierControl(reader, calls),
+    };
   };
 }
 
@@ -57,17 +71,17 @@ class CarrierSync {
   private added = 0;
 
   constructor(
-    private readonly desk: Desk,
+    private readonly context: RecordContext,
     private readonly record: StoredRecord,
     private readonly carrier: Carrier,
-    private readonly ministry: Ministry,
+    private readonly calls: Calls,
   ) {
-    this.stored = new CarrierInvoices(desk, record, carrier.barcode);
+    this.stored = new CarrierInvoices(context, record, carrier.barcode);
   }
 
-  async run(overlap: number): Promise<Decision | Failure> {
-    const today = dayIn("Taipei", this.desk.store.now());
-    const before = placeOf(this.desk, this.record)?.through;
+  async run(overlap: number): Promise<Omit<Outcome, "record"> | Failure> {
+    const today = dayIn("Taipei", this.context.store.now());
+    const before = stateOf(this.context, this.record) && this.record.fantail?.sync?.through;
     for (const month of monthsToRead(before && addDays(before, -overlap), today)) {
       const failure = await this.readMonth(month);
       if (failure) return isWrongCode(failure) ? WRONG_CODE : failure;
@@ -77,12 +91,12 @@ class CarrierSync {
     if (failure && isOutage) return failure;
     // The next sync starts no later than the earliest invoice that still lacks its items.
     const [through] = [today, ...[...this.lackingItems.values()].map(({ day }) => day)].sort();
-    return { status: "bound", reason: failure?.reason, place: { through }, totals: { new_invoices: this.added } };
+    return { status: "bound", reason: failure?.reason, state: { through }, totals: { new_invoices: this.added } };
   }
 
   private async readMonth(month: { from: string; to: string }): Promise<Failure | undefined> {
     for (let page = 1; page <= MOST_PAGES; page++) {
-      const list = await this.ministry.carrierInvoices(this.carrier, { ...month, page });
+      const list = await this.calls.uncounted((ministry) => ministry.carrierInvoices(this.carrier, { ...month, page }));
       if (list instanceof Failure) return list.code === NOTHING_THAT_TERM ? undefined : list;
       const { added, lackingItems } = await this.stored.saveHeaders(list.invoices);
       this.added += added;
@@ -95,8 +109,8 @@ class CarrierSync {
 
   /** Those asked about least go first, so that stuck invoices never keep others waiting. Gives the last failure. */
   private async readItems(): Promise<{ failure?: Failure; isOutage?: boolean }> {
-    const calls = await callsSpent(this.desk.store, [...this.lackingItems.keys()]);
-    const spent = ({ key }: Listing): number => calls.get(key) ?? 0;
+    const facts = await readFacts(this.context.store, [...this.lackingItems.keys()]);
+    const spent = ({ key }: Listing): number => facts.get(key)?.calls ?? 0;
     let [inARow, anyWorked] = [0, false];
     let last: Failure | undefined;
     for (const listing of [...this.lackingItems.values()].sort((a, b) => spent(a) - spent(b))) {
@@ -113,13 +127,10 @@ class CarrierSync {
   }
 
   private async storeItems(listing: Listing): Promise<Failure | undefined> {
-    const { store } = this.desk;
-    const [allowed] = await spendCalls(store, [listing.key]);
-    if (!allowed) return undefined;
-    const items = await this.ministry.carrierInvoiceItems(this.carrier, listing).catch(async (error) => {
-      await refundCalls(store, [listing.key]);
-      throw error;
-    });
+    const items = await this.calls.about(listing.key, CALL_BUDGET.all, (ministry) =>
+      ministry.carrierInvoiceItems(this.carrier, listing),
+    );
+    if (!items) return undefined;
     if (items instanceof Failure) return items;
     await this.stored.saveItems(listing, items);
     return undefined;

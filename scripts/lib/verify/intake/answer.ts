@@ -1,4 +1,5 @@
 // What a webhook's caller gets. `wm_failure` makes the run a failed one, while `wm_status_code` still sets the answer.
+
 import type * as z from "zod";
 import type { Account } from "../../ministry/tw_einvoice.resource.ts";
 import { idText } from "../../mongo/ids.ts";
@@ -6,25 +7,24 @@ import { InputError, OutageError } from "../../platform/errors.ts";
 import type { Form } from "../../platform/form.ts";
 import { readInput } from "../../platform/input.ts";
 import { log, safeError } from "../../platform/secrets.ts";
-import type { Checker } from "../../queue/checker.ts";
-import { type Standing, standingOf } from "../../queue/standing.ts";
-import { checkOne } from "../../queue/steps.ts";
-import type { Desk, Queue } from "../../records/desk.ts";
+import type { Queue } from "../../records/context.ts";
+import { type PublicStatus, publicStatusOf } from "../../records/public_status.ts";
 import type { StoredRecord } from "../../records/record.ts";
 import { NoSuchRecord, recordById, type Store } from "../../records/store.ts";
+import { checkOne } from "../steps.ts";
+import type { CheckerFor } from "../worker.ts";
 import { TooLarge } from "./fields.ts";
 
 /** A caller that hangs up cancels the job, so the check is kept short. The hourly run takes what it leaves. */
-const TURN_WAIT_MS = 3000;
 const REQUEST_TIMEOUT_S = 4;
 
 export interface Refusal {
   wm_failure: string;
   wm_status_code: number;
-  result: Standing | { error: string; field?: string };
+  result: PublicStatus | { error: string; field?: string };
 }
 
-export type Answer = Standing | Refusal;
+export type Answer = PublicStatus | Refusal;
 
 /** The body of a webhook's `main`: as `runScript`, but an error becomes an answer. */
 export async function answer<Shape extends z.ZodRawShape>(
@@ -59,15 +59,15 @@ export async function checkAtOnce(
   tw_einvoice: Account,
   queue: Queue,
   record: StoredRecord,
-  checker: (desk: Desk) => Checker,
+  checker: CheckerFor,
 ): Promise<Answer> {
   const id = idText(record._id);
   try {
-    const pace = { request_timeout: REQUEST_TIMEOUT_S, patienceMs: TURN_WAIT_MS };
+    const pace = { request_timeout: REQUEST_TIMEOUT_S, isImpatient: true };
     return await checkOne(store, queue, { tw_einvoice, id, dry_run: false, ...pace }, checker);
   } catch (error) {
     const { name, message } = safeError(error);
-    const standing = standingOf(store, await recordById(store, id).catch(() => record));
+    const standing = publicStatusOf(store, await recordById(store, id).catch(() => record));
     log(`Stored, but not checked. ${name}: ${message}`);
     return name === OutageError.name
       ? standing

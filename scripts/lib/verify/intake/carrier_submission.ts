@@ -19,7 +19,7 @@ export async function openCarrierFields(json: string, secretKey: string): Promis
 export async function readCarrierSubmission(fields: Fields, secretKey: string): Promise<Submission> {
   const barcode = readValue(fields, "card_no", readBarcode, "/ and seven characters, such as /ABC+123");
   const code = required("verification_code", exactText(fields, "verification_code", 200));
-  const submitter = readSubmitter(fields, { user_id: "userId", name: "name", email: "email" });
+  const submitter = readSubmitter(fields, { user_id: "user_id", name: "name", email: "email" });
   // A plain hash would let anyone who reads the database try codes, or secrets, at full speed.
   const salt = createHash("sha256")
     .update(JSON.stringify([barcode, code, submitter.identity]))
@@ -29,7 +29,7 @@ export async function readCarrierSubmission(fields: Fields, secretKey: string): 
     kind: "carrier",
     identity: identity.toString("hex"),
     data: { ...submitter.stored, card_no: barcode, card_encrypt },
-    isRepeatOf: (earlier) => onlyReading(readBarcode(earlier.data.card_no)) === barcode,
+    isRepeatOf: (earlier) => onlyReading(readBarcode(earlier.card_no)) === barcode,
     // The owner may have set this code at the ministry since.
     mayChange: { reason: "wrong_verification_code", afterMs: 60_000 },
   };

@@ -67,7 +67,7 @@ export function readSubmitter(fields: Fields, names: Record<string, string>): Su
       return narrow(text)
         .replace(/[\s().-]/g, "")
         .replace(/^\+8860?/, "0");
-    return name === "userId" ? text : narrow(text).replace(/\s+/g, " ").toLowerCase();
+    return name === "user_id" ? text : narrow(text).replace(/\s+/g, " ").toLowerCase();
   });
   return { stored, identity: JSON.stringify(plain) };
 }

@@ -27,8 +27,8 @@ export function readInvoiceSubmission(fields: Fields): InvoiceSubmission {
     identity: `${values} ${submitter.identity}`,
     data: {
       ...submitter.stored,
-      invNum: invoice.number,
-      invDate: compactDay(invoice.day),
+      inv_num: invoice.number,
+      inv_date: compactDay(invoice.day),
       random_number: invoice.random,
     },
     fantail: proof && { qr: { ...proof, of: values } },
@@ -38,7 +38,7 @@ export function readInvoiceSubmission(fields: Fields): InvoiceSubmission {
       if (invoice.day > dayIn("Taipei", now)) throw new InputError(proof ? "qr" : "inv_date", "is dated in the future");
     },
     isRepeatOf(earlier) {
-      const stored = readInvoice(earlier.data);
+      const stored = readInvoice(earlier);
       if (typeof stored === "string" || valuesOf(stored) !== values) return false;
       // A record with a forged check field, sent in the owner's name, must not stand in for the owner's own.
       const { qr, receipt } = earlier.fantail ?? {};

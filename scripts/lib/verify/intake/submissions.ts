@@ -3,12 +3,9 @@ import { createHash, randomBytes } from "node:crypto";
 import { ObjectId } from "mongodb";
 import { insertNew } from "../../mongo/bulk.ts";
 import type { Reason } from "../../records/reasons.ts";
-import { type Bookkeeping, KINDS, type Kind, STATUS_FIELD, type StoredRecord } from "../../records/record.ts";
-import { StatusWords } from "../../records/statuses.ts";
-import type { Store } from "../../records/store.ts";
-
-/** The word that intake forms leave in gov_status. */
-export const NOT_ASKED_YET = "等待查詢中";
+import { type Bookkeeping, KINDS, type Kind, type StoredRecord } from "../../records/record.ts";
+import { NOT_ASKED_YET, StatusWords } from "../../records/statuses.ts";
+import { type Store, workingFields } from "../../records/store.ts";
 
 export interface Submission {
   kind: Kind;
@@ -25,7 +22,7 @@ export interface Submission {
 export async function storeOnce(store: Store, submission: Submission): Promise<StoredRecord> {
   const digest = createHash("sha256").update(submission.identity).digest("base64url");
   const words = new StatusWords(store.settings, submission.kind);
-  const gov = { status: words.wordFor("pending"), gov_status: NOT_ASKED_YET, error_msg: "" };
+  const unasked = { status: words.wordFor("pending"), gov_status: NOT_ASKED_YET, message: "" };
   for (let version = 0; ; version++) {
     // The id is agreed on first, so that a repeat after a crash between the two writes finishes the job.
     const agreed = await store
@@ -39,25 +36,33 @@ export async function storeOnce(store: Store, submission: Submission): Promise<S
     const now = store.now();
     const record: StoredRecord = {
       _id: agreed.record,
-      tag: KINDS[submission.kind].tag,
-      created_timestamp: now,
-      updated_timestamp: now,
-      data: { ...submission.data, gov },
+      tag: store.tagOf(submission.kind),
+      created: now,
+      updated: now,
+      ...submission.data,
+      ...unasked,
       fantail: { submitted: true, ...submission.fantail },
     };
-    if ((await insertNew(store.records, [record])).length === 0) return record;
-    const earlier = await store.records.findOne({ _id: record._id });
+    if ((await insertNew(store.records, [store.document(record)])).length === 0) return record;
+    const earlier = await store.records.findOne({ _id: record._id }, { projection: workingFields(store) });
     if (!earlier) throw new Error("A unique index on the collection refuses this submission.");
     if (!submission.isRepeatOf(earlier)) continue;
     const { reason, afterMs } = submission.mayChange;
     await store.records.updateOne(
       {
         _id: earlier._id,
-        [STATUS_FIELD]: words.anyOf(KINDS[submission.kind].no),
-        "data.gov.reason": reason,
-        updated_timestamp: { $lte: new Date(now.getTime() - afterMs) },
+        [store.path.status]: words.anyOf(KINDS[submission.kind].no),
+        [store.path.reason]: reason,
+        [store.path.updated]: { $lte: new Date(now.getTime() - afterMs) },
       },
-      [{ $set: { "data.gov": { $mergeObjects: ["$data.gov", { $literal: { ...gov, reason: "" } }] } } }],
+      {
+        $set: {
+          [store.path.status]: unasked.status,
+          [store.path.gov_status]: NOT_ASKED_YET,
+          [store.path.reason]: "",
+          [store.path.message]: "",
+        },
+      },
     );
     return earlier;
   }

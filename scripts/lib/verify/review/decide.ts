@@ -1,124 +1,125 @@
 // A person's decisions, written as any other verdict is.
-import type { ObjectId } from "mongodb";
-import { readIdentity } from "../../ministry/typed_invoice.ts";
+import type { Document, ObjectId } from "mongodb";
 import { inChunks } from "../../mongo/bulk.ts";
 import { idText, typedIds } from "../../mongo/ids.ts";
 import { InputError } from "../../platform/errors.ts";
 import { progress } from "../../platform/progress.ts";
 import { counted, type Report, report } from "../../platform/report.ts";
-import { type BatchResult, Tally, throwIfFailed } from "../../queue/tally.ts";
-import { type Desk, openDesk } from "../../records/desk.ts";
-import { lease, release } from "../../records/leases.ts";
+import { isLeasedTo, lease, readRecords, release } from "../../queue/leases.ts";
+import { type Tallied, Tally, throwIfRefused } from "../../queue/tally.ts";
+import { openQueue, PENDING_CARRIERS, PENDING_INVOICES } from "../../records/context.ts";
 import { meaningOf } from "../../records/reasons.ts";
-import { KIND_NAMES, KINDS, type Kind, STATUS_FIELD, type StoredRecord } from "../../records/record.ts";
-import type { Store } from "../../records/store.ts";
-import type { Verdict } from "../../records/verdict.ts";
-import { type Outcome, writeVerdicts } from "../../records/verdicts.ts";
-import { writeInvoiceVerdicts } from "../approve.ts";
-import { NOT_ASKED_YET } from "../intake/submissions.ts";
+import { KIND_NAMES } from "../../records/record.ts";
+import { type Store, workingFields } from "../../records/store.ts";
+import { type Outcome, type Written, writeVerdicts } from "../../records/write_verdicts.ts";
+import { follow, writeAndFollow } from "../judge_again.ts";
+import { type InvoiceContext, type LoadCampaigns, withRules } from "../rules.ts";
+import { type Decision, verdictOfDecision } from "./decision.ts";
 
-/** Windmill's form starts on the first, so that is the one that does least harm. */
-export const ACTIONS = ["requeue", "reject", "approve"] as const;
-type Action = (typeof ACTIONS)[number];
+const DECIDED_AT_ONCE = 500;
 
-export interface Review {
-  action: Action;
+export interface Review extends Decision {
   ids: string[];
-  run_id?: string;
-  only_reason?: string;
   note?: string;
+  dry_run: boolean;
 }
 
-export type Reviewed = Pick<BatchResult, "counts" | "records"> & { by: string };
+export type Reviewed = Pick<Tallied, "counts" | "records"> & { by: string; dry_run: boolean };
 
-export async function decideByHand(store: Store, review: Review): Promise<Reviewed & Report> {
+export async function decideByHand(store: Store, campaigns: LoadCampaigns, review: Review): Promise<Reviewed> {
   const by = process.env.WM_END_USER_EMAIL || process.env.WM_EMAIL || process.env.WM_USERNAME || "unknown";
-  const hand = { by, ...(review.note && { note: review.note }) };
+  const reviewer = { by, ...(review.note && { note: review.note }) };
   const chosen = await selection(store, review);
-  const desks = await Promise.all(
-    KIND_NAMES.map((kind) => openDesk(store, { name: "check", kind, takes: "pending" }, { dryRun: false })),
+  const contexts = await Promise.all(
+    [PENDING_INVOICES, PENDING_CARRIERS].map(async (queue) => {
+      const context = await withRules(await openQueue(store, queue, { dryRun: review.dry_run }), campaigns);
+      return { ...context, projection: workingFields(store, "receipt") };
+    }),
   );
   const [tally, show] = [new Tally(), progress("records decided")];
-  for (const desk of desks) {
-    // A wait is no decision, so a run's pending records are not among those that it decided.
-    const decided = review.run_id ? { [STATUS_FIELD]: { $nin: desk.words.anyOf("pending").$in } } : {};
-    const filter = { ...chosen, ...decided, tag: KINDS[desk.queue.kind].tag };
-    const total = tally.done + (await store.records.countDocuments(filter));
-    for await (const chunk of inChunks(store.records.find(filter, { projection: { _id: 1 }, sort: { _id: 1 } }), 500)) {
-      await decideChunk(
-        desk,
-        chunk.map(({ _id }) => _id),
-        filter,
-        review.action,
-        hand,
-        tally,
-      );
+  for (const context of contexts) {
+    // A wait is no decision, so pending records are not among those that a run decided.
+    const decided = review.ids.length > 0 ? {} : { [store.path.status]: { $nin: context.words.anyOf("pending").$in } };
+    const filter = { ...chosen, ...decided, ...store.ofKind(context.queue.kind) };
+    const total = tally.done + (review.ids.length || (await store.records.countDocuments(filter)));
+    const found = store.records.find(filter, { projection: { _id: 1 }, sort: { _id: 1 } });
+    for await (const chunk of inChunks(found, DECIDED_AT_ONCE)) {
+      const ids = chunk.map(({ _id }) => _id);
+      for (const result of await decideChunk(context, ids, filter, review, reviewer)) tally.add(result);
       show(tally.done, total);
     }
   }
-  if (tally.done === 0) throw new InputError(review.run_id ? "run_id" : "ids", "no decided record matches");
+  throwIfRefused([tally.result]);
   const { counts, records } = tally.result;
-  throwIfFailed([{ ...tally.result, answered: 0 }]);
+  if (counts.every(({ status }) => status === "skipped" || status === "needs_review")) {
+    const causes = counts.map(
+      ({ reason, count }) => `${counted(count, "record")}: ${meaningOf(reason) || "It changed meanwhile"}.`,
+    );
+    const field = review.ids.length > 0 ? "ids" : review.run_id ? "run_id" : "only_reason";
+    throw new InputError(field, `nothing was decided. ${causes.join(" ") || "No decided record matches."}`);
+  }
+  return { by, dry_run: review.dry_run, counts, records };
+}
+
+export function reportOnReview(action: Review["action"], reviewed: Reviewed): Reviewed & Report {
+  const { by, counts, records, dry_run } = reviewed;
+  const total = counts.reduce((sum, { count }) => sum + count, 0);
   const became = counts.map(({ status, reason, count }) => `${count} ${status}${reason ? ` (${reason})` : ""}`);
-  return report(
-    `${by} chose to ${review.action} ${counted(tally.done, "record")}: ${became.join(", ")}.`,
-    { by, counts, records },
-    [
-      {
-        title: "Outcome",
-        rows: counts.map(({ count, ...row }) => ({ ...row, meaning: meaningOf(row.reason), count })),
-        chart: "count",
-      },
-      { title: "Records", rows: records.slice(0, 50) },
-    ],
-  );
+  const start = dry_run ? "Dry run, nothing changed. " : "";
+  return report(`${start}${by} chose to ${action} ${counted(total, "record")}: ${became.join(", ")}.`, reviewed, [
+    {
+      title: "Outcome",
+      rows: counts.map(({ count, ...row }) => ({ ...row, meaning: meaningOf(row.reason), count })),
+      chart: "count",
+    },
+    { title: "Records", rows: records.slice(0, 50) },
+  ]);
 }
 
 /** A mistyped id stops the whole decision, before anything is changed. */
-async function selection(store: Store, { ids, run_id, only_reason }: Review): Promise<Record<string, unknown>> {
-  const reason = only_reason ? { "data.gov.reason": only_reason } : {};
-  if (ids.length > 0 === !!run_id) throw new InputError("ids", "give either ids or run_id");
-  if (run_id) return { "fantail.run_id": run_id, ...reason };
-  const filter = { _id: { $in: ids.flatMap(typedIds) }, tag: { $in: Object.values(KINDS).map(({ tag }) => tag) } };
-  const found = new Set((await store.records.distinct("_id", filter)).flatMap((id) => [idText(id), String(id)]));
+async function selection(store: Store, { ids, run_id, only_reason }: Review): Promise<Document> {
+  const reason = only_reason ? { [store.path.reason]: only_reason } : {};
+  if (ids.length > 0 && run_id) throw new InputError("ids", "give either ids or run_id");
+  if (ids.length === 0 && !run_id && !only_reason) throw new InputError("ids", "give ids, run_id or only_reason");
+  if (ids.length === 0) return { ...(run_id && { "fantail.run_id": run_id }), ...reason };
+  const _id = { $in: ids.flatMap(typedIds) };
+  const stored = await store.records.distinct("_id", { _id, $or: KIND_NAMES.map(store.ofKind) });
+  const found = new Set(stored.flatMap((id) => [idText(id), String(id)]));
   const missing = ids.filter((id) => !found.has(id) && !found.has(id.toLowerCase()));
-  if (missing.length > 0)
-    throw new InputError("ids", `no invoice or carrier has the id ${missing.slice(0, 5).join(", ")}`);
-  return { _id: filter._id, ...reason };
+  if (missing.length === 0) return { _id, ...reason };
+  throw new InputError("ids", `no invoice or carrier has the id ${missing.slice(0, 5).join(", ")}`);
 }
 
 async function decideChunk(
-  desk: Desk,
+  context: InvoiceContext,
   ids: ObjectId[],
-  filter: Record<string, unknown>,
-  action: Action,
-  hand: Outcome["hand"],
-  tally: Tally,
-): Promise<void> {
-  const { kind } = desk.queue;
-  const outcomes: Outcome[] = [];
-  const unchanged: ObjectId[] = [];
+  filter: Document,
+  decision: Decision,
+  reviewer: Outcome["reviewer"],
+): Promise<Written[]> {
   // The lease is taken from any run that holds it: a person's decision wins.
-  const { records, refused } = await lease(desk, ids, filter);
+  const { records, refused } = context.dryRun
+    ? { records: await readRecords(context, ids), refused: new Set() }
+    : await lease(context, ids, filter);
+  const outcomes: Outcome[] = [];
+  const unchanged: Written[] = [];
   for (const record of records) {
-    const verdict = verdictFor(kind, action, record);
-    const isDone = action === "approve" && desk.words.meaningOf(record.data?.gov?.status) === KINDS[kind].yes;
-    if (refused.has(idText(record._id))) tally.add({ record, status: "refused" });
-    else if (verdict && !isDone) outcomes.push({ ...verdict, record, hand });
-    else {
-      unchanged.push(record._id);
-      tally.add(isDone ? { record, status: KINDS[kind].yes } : { record, status: "skipped", reason: "ambiguous" });
-    }
+    const verdict = verdictOfDecision(context, record, decision);
+    if (refused.has(idText(record._id))) unchanged.push({ record, status: "refused" });
+    else if (!context.dryRun && !isLeasedTo(context, record)) unchanged.push({ record, status: "skipped" });
+    else if (typeof verdict === "string") unchanged.push({ record, status: "skipped", reason: verdict });
+    else outcomes.push({ ...verdict, record, reviewer });
   }
-  await release(desk, unchanged, desk.owner);
-  for (const result of await (kind === "invoice" ? writeInvoiceVerdicts : writeVerdicts)(desk, outcomes))
-    tally.add(result);
-}
-
-/** Nothing for an invoice whose number or date cannot be read: the duplicate rule could not be kept. */
-function verdictFor(kind: Kind, action: Action, record: StoredRecord): Verdict | undefined {
-  if (!record.data) return undefined;
-  if (action === "requeue") return { status: "pending", gov_status: NOT_ASKED_YET };
-  if (action === "reject") return { status: KINDS[kind].no, reason: "rejected_by_hand" };
-  return kind === "carrier" || readIdentity(record.data) ? { status: KINDS[kind].yes } : undefined;
+  if (!context.dryRun)
+    await release(
+      context,
+      unchanged.map(({ record }) => record._id),
+    );
+  if (context.queue.kind === "carrier") return [...unchanged, ...(await writeVerdicts(context, outcomes))];
+  // The job that wrote such a decision may have died before its copies followed.
+  await follow(
+    context,
+    unchanged.filter(({ reason }) => reason === "already_decided").map(({ record }) => record),
+  );
+  return [...unchanged, ...(await writeAndFollow(context, outcomes))];
 }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { Failure } from "../../scripts/lib/ministry/failures.ts";
 import { termOf } from "../../scripts/lib/ministry/term.ts";
-import { afterDoubt, afterOwnFailure } from "../../scripts/lib/queue/waits.ts";
+import { afterOutage, afterOwnFailure } from "../../scripts/lib/queue/waits.ts";
 import { DAY, HOUR, MINUTE, scene, times } from "../support/scene.ts";
 
 const withoutBookkeeping = ({ fantail: _, ...record }) => record;
@@ -87,11 +87,11 @@ test("hourly runs through a month's outage leave a lone invoice most of its budg
     for (let now = 0; now < hours * HOUR && due !== undefined; now += HOUR) {
       if (now < due) continue;
       const decision = rule(new Failure("timeout", ""), place, new Date(now));
-      [place, due, calls] = [decision.place, decision.due_at?.getTime(), calls + 1];
+      [place, due, calls] = [decision.state, decision.due_at?.getTime(), calls + 1];
     }
     return calls;
   };
-  expect(callsIn(30 * 24, afterDoubt)).toBeLessThan(45);
+  expect(callsIn(30 * 24, afterOutage)).toBeLessThan(45);
   expect(callsIn(365 * 24, afterOwnFailure)).toBe(30);
 });
 

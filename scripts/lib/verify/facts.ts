@@ -1,0 +1,119 @@
+// What the ministry has said of one invoice. Verdicts are derived from it, so no call is made for what is known.
+import type { Collection, Document } from "mongodb";
+import { Failure } from "../ministry/failures.ts";
+import type { QrProof } from "../ministry/qr.ts";
+import { type KeptReceipt, receiptOf } from "../ministry/receipt.ts";
+import type { InvoiceReply } from "../ministry/replies.ts";
+import { invoiceKey } from "../ministry/term.ts";
+import type { Invoice } from "../ministry/typed_invoice.ts";
+import { readIsoDay } from "../platform/calendar.ts";
+import type { Store } from "../records/store.ts";
+
+/** A lookup. Without a random number it asks only for the header. */
+export interface Question extends Omit<Invoice, "random"> {
+  random?: string;
+  proof?: QrProof;
+}
+
+export interface Answer {
+  at: Date;
+  /** The ministry's own word. */
+  gov_status: string;
+  says: "valid" | "voided" | "not_issued" | "business_buyer" | "other_status" | "other_number";
+  /** The ministry's day of sale, wherever it has the invoice. */
+  day?: string;
+  /** Items are withheld when the random number is wrong. */
+  items: "listed" | "empty" | "withheld";
+}
+
+export interface Facts {
+  /** The term and the number. */
+  _id: string;
+  calls: number;
+  /** The last answer to each question. */
+  answers?: Record<string, Answer>;
+  /** The random number that the ministry gave the items for. */
+  worked?: { random: string; at: Date; receipt: KeptReceipt };
+}
+
+/** What calls have added to an invoice's facts. */
+export type Learned = Omit<Facts, "calls">;
+
+const CONFIRMED = "已確認";
+const NOT_ISSUED = "該筆發票並無開立";
+const VOIDED = /作廢|註銷/;
+
+/** Version 0.1.0 counts its calls in the same documents, so both versions keep to one budget. */
+export function factsIn(store: Store): Collection<Facts> {
+  return store.own("calls");
+}
+
+export async function readFacts(store: Store, keys: string[]): Promise<Map<string, Facts>> {
+  if (keys.length === 0) return new Map();
+  const found = factsIn(store).find({ _id: { $in: keys } }, { batchSize: keys.length + 1 });
+  return new Map((await found.toArray()).map((facts) => [facts._id, facts]));
+}
+
+/** A no about a forged check field must not count against the owner's typed values, so it has a name of its own. */
+export function nameOf({ day, random, proof }: Question): string {
+  return [day, random, proof && Buffer.from(proof.seller_id + proof.encrypt).toString("hex")].filter(Boolean).join(" ");
+}
+
+/** A reply that names no invoice, or dates none that it says it has, says nothing. */
+export function answerOf({ number, day: asked }: Question, reply: InvoiceReply, at: Date): Answer | Failure {
+  const gov_status = reply.invStatus?.slice(0, 100) ?? "";
+  const items = reply.details?.length ? "listed" : reply.details === undefined ? "withheld" : "empty";
+  const answer = (says: Answer["says"], day?: string): Answer => ({ at, gov_status, says, ...(day && { day }), items });
+  if (gov_status === NOT_ISSUED && (reply.invNum === number || reply.invNum === "")) return answer("not_issued");
+  if (reply.invNum === "") return new Failure("unreadable_reply", "no invoice number");
+  if (reply.invNum !== number) return answer("other_number");
+  const digits = reply.invDate?.replace(/\D/g, "");
+  const day = digits ? (readIsoDay(digits) ?? digits.slice(0, 20)) : undefined;
+  if (VOIDED.test(gov_status)) return answer("voided", day ?? asked);
+  if (gov_status !== CONFIRMED && gov_status !== "") return answer("other_status", day ?? asked);
+  if (!day) return new Failure("unreadable_reply", "no invoice date");
+  // Consumers have no tax id, or one of zeros. Of a business buyer's invoice, little but the number and date comes back.
+  const isBusiness = gov_status === "" || String(reply.buyerType) === "1" || /[^0\s]/.test(reply.buyerBan ?? "");
+  return answer(isBusiness ? "business_buyer" : "valid", day);
+}
+
+export function learnedFrom(question: Question, reply: InvoiceReply, answer: Answer): Learned {
+  const [_id, { random }] = [invoiceKey(question), question];
+  const learned: Learned = { _id, answers: { [nameOf(question)]: answer } };
+  if (!random || !answer.day || !reply.details?.length) return learned;
+  return {
+    ...learned,
+    worked: { random, at: answer.at, receipt: { invoice: _id, ...receiptOf(reply, reply.details) } },
+  };
+}
+
+export function together(known: Learned | undefined, learned: Learned): Learned {
+  return known ? { ...known, ...learned, answers: { ...known.answers, ...learned.answers } } : learned;
+}
+
+/** The newest answer that is about the invoice itself. */
+export function newestHeader(facts: Learned | undefined, after: number = 0): Answer | undefined {
+  let newest: Answer | undefined;
+  for (const answer of Object.values(facts?.answers ?? {})) {
+    if (answer.day && Number(answer.at) > after && answer.at >= (newest?.at ?? 0)) newest = answer;
+  }
+  return newest;
+}
+
+export async function saveFacts(store: Store, learned: Learned[]): Promise<void> {
+  if (learned.length === 0) return;
+  const updates = learned.map(({ _id, answers = {}, worked }) => {
+    const $set: Document = worked ? { worked } : {};
+    for (const [name, answer] of Object.entries(answers)) $set[`answers.${name}`] = answer;
+    return { updateOne: { filter: { _id }, update: { $set } } };
+  });
+  await factsIn(store).bulkWrite(updates, { ordered: false });
+}
+
+/** Forgets what was said of these invoices since a time, when the ministry could not be believed. */
+export async function forgetAnswers(store: Store, keys: string[], since: Date): Promise<void> {
+  const earlier = { $filter: { input: { $objectToArray: "$answers" }, cond: { $lt: ["$$this.v.at", since] } } };
+  await factsIn(store).updateMany({ _id: { $in: keys }, answers: { $exists: true } }, [
+    { $set: { answers: { $arrayToObject: earlier } } },
+  ]);
+}

@@ -1,0 +1,166 @@
+// Verdicts follow changes: records are judged again from stored facts of any age, with no call. People's decisions stand.
+import type { Document } from "mongodb";
+import { invoiceKey } from "../ministry/term.ts";
+import { readIdentity } from "../ministry/typed_invoice.ts";
+import { inChunks } from "../mongo/bulk.ts";
+import { idText } from "../mongo/ids.ts";
+import { progress } from "../platform/progress.ts";
+import { isLeasedTo, lease } from "../queue/leases.ts";
+import { type Tallied, Tally } from "../queue/tally.ts";
+import { findCopies, isSameInvoice } from "../records/copies.ts";
+import { isDecidedByPerson } from "../records/history.ts";
+import { type StoredRecord, unchangedSinceRead } from "../records/record.ts";
+import { workingFields } from "../records/store.ts";
+import type { Verdict } from "../records/verdict.ts";
+import type { Written } from "../records/write_verdicts.ts";
+import { writeInvoiceVerdicts } from "./approve.ts";
+import { holdsInvoice, type InvoiceOutcome } from "./duplicates.ts";
+import { type Learned, newestHeader, type Question, readFacts } from "./facts.ts";
+import { judge, lenientTerms, screen, underRules, verdictOfHeader } from "./judge.ts";
+import type { InvoiceContext } from "./rules.ts";
+
+const READ_AT_ONCE = 1000;
+const LEASED_AT_ONCE = 125;
+
+/** Verdicts that came from the invoice's other records. */
+const BY_RIVALS = ["duplicate", "contested", "older_copy_waits", "possible_duplicate"];
+/** Verdicts that came from a period or a campaign's rules. */
+const BY_RULES = [
+  ...["out_of_period", "registered_late", "wrong_seller", "no_matching_items", "below_minimum", "over_limit"],
+  ...["other_currency", "unreadable_amount", "no_person", "unknown_campaign"],
+];
+
+/** Judges the matching invoices by today's rules, and counts those whose verdict changed. */
+export async function judgeAgain(context: InvoiceContext, filter: Document): Promise<Tallied> {
+  const { store } = context;
+  const matching = { $and: [store.ofKind("invoice"), filter] };
+  const projection = workingFields(store, "receipt");
+  const [tally, show] = [new Tally(), progress("records judged again")];
+  const total = await store.records.countDocuments(matching);
+  let read = 0;
+  for await (const records of inChunks(
+    store.records.find(matching, { projection, batchSize: READ_AT_ONCE }),
+    READ_AT_ONCE,
+  )) {
+    const outcomes = await outcomesOf(context, records, false);
+    for (const result of await writeUnleased(context, outcomes, writeAndFollow)) tally.add(result);
+    read += records.length;
+    show(read, total);
+  }
+  return tally.result;
+}
+
+/** Writes verdicts, and then judges the other records of each invoice that was freed, decided by hand or found void. */
+export async function writeAndFollow(context: InvoiceContext, outcomes: InvoiceOutcome[]): Promise<Written[]> {
+  const results = await writeInvoiceVerdicts(context, outcomes);
+  const causes = outcomes.filter(({ record, status, reason, reviewer, learned, bookkeepingOnly }) => {
+    const freesInvoice = status !== "approved" && (holdsInvoice(context, record) || record.reason === "contested");
+    return !bookkeepingOnly && (reviewer || freesInvoice || (learned && reason === "voided"));
+  });
+  await follow(
+    context,
+    causes.map(({ record }) => record),
+  );
+  return results;
+}
+
+export async function follow(context: InvoiceContext, causes: StoredRecord[]): Promise<void> {
+  const keys = new Set(causes.flatMap((record) => readIdentity(record) ?? []).map(invoiceKey));
+  if (keys.size === 0 || context.dryRun) return;
+  const withReceipts = { ...context, projection: workingFields(context.store, "receipt") };
+  const copies = await findCopies(
+    withReceipts,
+    [...keys].map((key) => key.slice(-10)),
+    causes.map(({ _id }) => _id),
+  );
+  const records = [...keys].flatMap((key) =>
+    (copies.get(key.slice(-10)) ?? []).filter((copy) => isSameInvoice(copy, key) === true),
+  );
+  await writeUnleased(context, await outcomesOf(context, records, true), writeInvoiceVerdicts);
+}
+
+/** The outcomes that may differ from what is stored. `rivalsChanged` also tries the duplicate rule again. */
+async function outcomesOf(
+  context: InvoiceContext,
+  records: StoredRecord[],
+  rivalsChanged: boolean,
+): Promise<InvoiceOutcome[]> {
+  const { words, rulesOf } = context;
+  const now = context.now();
+  const outcomes: InvoiceOutcome[] = [];
+  const open: { record: StoredRecord; question: Question }[] = [];
+  const add = (record: StoredRecord, verdict: Verdict, facts?: Learned): void => {
+    const isValidAsBefore = verdict.status === "approved" && BY_RIVALS.includes(String(record.reason));
+    if (isValidAsBefore ? !rivalsChanged : isAsStored(context, record, verdict)) return;
+    const keepsReceipt = verdict.receipt === record.fantail?.receipt;
+    outcomes.push({ ...verdict, ...(keepsReceipt && { receipt: undefined }), record, facts });
+  };
+  for (const record of records) {
+    const status = words.meaningOf(record.status);
+    const holds = holdsInvoice(context, record);
+    const identity = rivalsChanged && holds && readIdentity(record);
+    if (identity) open.push({ record, question: identity });
+    if (identity || record.fantail?.erased || isDecidedByPerson(words, record)) continue;
+    const isDerived = holds || [...BY_RIVALS, ...BY_RULES].includes(String(record.reason));
+    if (status === "pending" ? !record.fantail?.carrier : !status || !isDerived) continue;
+    const rules = rulesOf(record);
+    // An older system's approval is its own, unless a campaign needs to know what was bought.
+    if (holds && !record.fantail?.history && !rules.judge) continue;
+    const question = screen(record, rules, now);
+    const receipt = record.fantail?.receipt;
+    if ("status" in question) {
+      if (BY_RULES.includes(question.reason ?? "") || !holds) add(record, question);
+    } else if (holds && receipt?.invoice === invoiceKey(question)) {
+      add(record, underRules(record, question.day, { status: "approved", receipt }, rules));
+    } else if (!holds || rules.judge) open.push({ record, question });
+  }
+  const known = await readFacts(
+    context.store,
+    open.map(({ question }) => invoiceKey(question)),
+  );
+  for (const { record, question } of open) {
+    const facts = known.get(invoiceKey(question));
+    if (rivalsChanged && holdsInvoice(context, record)) {
+      // Nothing but a void takes an approval away, whoever gave it.
+      const header = newestHeader(facts);
+      const verdict = header && verdictOfHeader(question, header);
+      if (verdict?.reason === "voided") add(record, verdict);
+    } else
+      add(record, judge(record, question, facts, rulesOf(record), lenientTerms(now)) ?? { status: "pending" }, facts);
+  }
+  return outcomes;
+}
+
+function isAsStored({ words }: InvoiceContext, record: StoredRecord, verdict: Verdict): boolean {
+  const { entry } = record.fantail ?? {};
+  // Caps are applied as a verdict is written, so what was earned is compared, and not what the caps left.
+  if (entry && verdict.entry) return JSON.stringify(entry) === JSON.stringify(verdict.entry);
+  const isSameSentence = !verdict.message || verdict.message === record.message;
+  const isSameVerdict =
+    words.meaningOf(record.status) === verdict.status && (record.reason || undefined) === verdict.reason;
+  return isSameVerdict && isSameSentence && !entry === !verdict.entry;
+}
+
+/** Takes the leases first, from any job that holds them. */
+async function writeUnleased(
+  context: InvoiceContext,
+  outcomes: InvoiceOutcome[],
+  write: typeof writeInvoiceVerdicts,
+): Promise<Written[]> {
+  if (context.dryRun || outcomes.length === 0) return write(context, outcomes);
+  const leased = new Set<string>();
+  const ownerOnly = { ...context, projection: { "fantail.lease": 1 } };
+  for (let at = 0; at < outcomes.length; at += LEASED_AT_ONCE) {
+    const records = outcomes.slice(at, at + LEASED_AT_ONCE).map(({ record }) => record);
+    const taken = await lease(
+      ownerOnly,
+      records.map(({ _id }) => _id),
+      unchangedSinceRead(context.store.path, records),
+    );
+    for (const record of taken.records) if (isLeasedTo(context, record)) leased.add(idText(record._id));
+  }
+  return write(
+    context,
+    outcomes.filter(({ record }) => leased.has(idText(record._id))),
+  );
+}
