@@ -21,7 +21,7 @@ export function verdictOf(record) {
   return [STATUS_OF_WORD[status] ?? status, reason || record.fantail?.check?.reason].filter(Boolean).join(" ");
 }
 
-export async function scene({ store = {}, account = {} } = {}) {
+export async function scene({ store = {}, account = {}, resources: others = {} } = {}) {
   const ministry = await startMinistry();
   const client = new MongoClient(mongoUri);
   const db = client.db(`test_${randomUUID().slice(0, 8)}`);
@@ -29,7 +29,7 @@ export async function scene({ store = {}, account = {} } = {}) {
   const campaign = new Campaign(ministry);
   const settings = { ...storeResource(mongoUri, db.databaseName), ...store };
   const einvoice = { ...ministry.resource, ...account };
-  const resources = { "f/fantail/invoice_store": settings, "f/fantail/tw_einvoice": einvoice };
+  const resources = { "f/fantail/invoice_store": settings, "f/fantail/tw_einvoice": einvoice, ...others };
   onTestFinished(async () => {
     await ministry.stop();
     await db.dropDatabase();
