@@ -1,3 +1,4 @@
+import { loadCampaigns } from "../lib/campaigns/entries.ts";
 import { type TwEinvoice, twEinvoice } from "../lib/ministry/tw_einvoice.resource.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
 import { dryRun, recordId, requestTimeout } from "../lib/queue/inputs.ts";
@@ -6,7 +7,6 @@ import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.re
 import type { PublicStatus } from "../lib/records/public_status.ts";
 import { withStore } from "../lib/records/store.ts";
 import { checkInvoices, graceDays } from "../lib/verify/check.ts";
-import { noCampaigns } from "../lib/verify/rules.ts";
 import { checkOne } from "../lib/verify/steps.ts";
 
 export const form = defineForm({
@@ -32,7 +32,7 @@ export async function main(
 ): Promise<PublicStatus> {
   return runScript(form, { invoice_store, tw_einvoice, id, dry_run, request_timeout, not_issued_grace_days }, (input) =>
     withStore(input.invoice_store, (store) =>
-      checkOne(store, PENDING_INVOICES, input, checkInvoices(noCampaigns, input.not_issued_grace_days)),
+      checkOne(store, PENDING_INVOICES, input, checkInvoices(loadCampaigns, input.not_issued_grace_days)),
     ),
   );
 }

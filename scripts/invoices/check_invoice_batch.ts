@@ -1,3 +1,4 @@
+import { loadCampaigns } from "../lib/campaigns/entries.ts";
 import { type TwEinvoice, twEinvoice } from "../lib/ministry/tw_einvoice.resource.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
 import { batchInputs } from "../lib/queue/inputs.ts";
@@ -5,7 +6,6 @@ import type { BatchResult } from "../lib/queue/tally.ts";
 import { PENDING_INVOICES } from "../lib/records/context.ts";
 import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
 import { checkInvoices, graceDays } from "../lib/verify/check.ts";
-import { noCampaigns } from "../lib/verify/rules.ts";
 import { batchStep } from "../lib/verify/steps.ts";
 
 export const form = defineForm({
@@ -26,6 +26,6 @@ export async function main(
 ): Promise<BatchResult> {
   const args = { invoice_store, tw_einvoice, ids, dry_run, concurrency, request_timeout, run, not_issued_grace_days };
   return runScript(form, args, (input) =>
-    batchStep(PENDING_INVOICES, input, checkInvoices(noCampaigns, input.not_issued_grace_days)),
+    batchStep(PENDING_INVOICES, input, checkInvoices(loadCampaigns, input.not_issued_grace_days)),
   );
 }

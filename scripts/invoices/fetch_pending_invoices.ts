@@ -1,8 +1,9 @@
+import { loadCampaigns } from "../lib/campaigns/entries.ts";
+import { finishAndLoadCampaigns } from "../lib/campaigns/judge_campaign.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
 import { fetchInputs } from "../lib/queue/inputs.ts";
 import { PENDING_INVOICES } from "../lib/records/context.ts";
 import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
-import { noCampaigns } from "../lib/verify/rules.ts";
 import { selectPendingInvoices } from "../lib/verify/select.ts";
 import { type FetchedRecords, fetchStep } from "../lib/verify/steps.ts";
 
@@ -21,6 +22,6 @@ export async function main(
   concurrency?: number,
 ): Promise<FetchedRecords> {
   return runScript(form, { invoice_store, dry_run, limit, batch_size, parallelism, concurrency }, (input) =>
-    fetchStep(PENDING_INVOICES, input, selectPendingInvoices(noCampaigns)),
+    fetchStep(PENDING_INVOICES, input, selectPendingInvoices(input.dry_run ? loadCampaigns : finishAndLoadCampaigns)),
   );
 }

@@ -1,3 +1,4 @@
+import { loadCampaigns } from "../lib/campaigns/entries.ts";
 import { type TwEinvoice, twEinvoice } from "../lib/ministry/tw_einvoice.resource.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
 import { batchInputs } from "../lib/queue/inputs.ts";
@@ -5,7 +6,6 @@ import type { BatchResult } from "../lib/queue/tally.ts";
 import { APPROVED_INVOICES } from "../lib/records/context.ts";
 import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
 import { recheckInvoices } from "../lib/verify/recheck.ts";
-import { noCampaigns } from "../lib/verify/rules.ts";
 import { batchStep } from "../lib/verify/steps.ts";
 
 export const form = defineForm({
@@ -24,5 +24,5 @@ export async function main(
   run?: { id: string; started_at: string },
 ): Promise<BatchResult> {
   const args = { invoice_store, tw_einvoice, ids, dry_run, concurrency, request_timeout, run };
-  return runScript(form, args, (input) => batchStep(APPROVED_INVOICES, input, recheckInvoices(noCampaigns)));
+  return runScript(form, args, (input) => batchStep(APPROVED_INVOICES, input, recheckInvoices(loadCampaigns)));
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { loadCampaigns } from "../lib/campaigns/entries.ts";
 import { type TwEinvoice, twEinvoice } from "../lib/ministry/tw_einvoice.resource.ts";
 import { OutageError } from "../lib/platform/errors.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
@@ -10,7 +11,6 @@ import { withStore } from "../lib/records/store.ts";
 import { checkInvoices } from "../lib/verify/check.ts";
 import { decideByHand, type Reviewed, reportOnReview } from "../lib/verify/review/decide.ts";
 import { ACTIONS, readCorrection } from "../lib/verify/review/decision.ts";
-import { noCampaigns } from "../lib/verify/rules.ts";
 import { checkOne } from "../lib/verify/steps.ts";
 
 const correction = (what: string): z.ZodOptional<z.ZodString> =>
@@ -60,7 +60,7 @@ export async function main(
     const review = { ...input, ids: input.ids.filter(Boolean) };
     const corrected = readCorrection(review);
     return withStore(input.invoice_store, async (store) => {
-      const reviewed = await decideByHand(store, noCampaigns, { ...review, corrected });
+      const reviewed = await decideByHand(store, loadCampaigns, { ...review, corrected });
       if (!corrected || input.action !== "approve" || input.dry_run || !input.tw_einvoice) {
         return reportOnReview(input.action, reviewed);
       }
@@ -71,7 +71,7 @@ export async function main(
         dry_run: false,
         request_timeout: 20,
       };
-      const { id, status, reason } = await checkOne(store, PENDING_INVOICES, check, checkInvoices(noCampaigns)).catch(
+      const { id, status, reason } = await checkOne(store, PENDING_INVOICES, check, checkInvoices(loadCampaigns)).catch(
         (error) => {
           if (error.name !== OutageError.name) throw error;
           return { id: check.id, status: "pending", reason: null };

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { loadCampaigns } from "../lib/campaigns/entries.ts";
 import { type TwEinvoice, twEinvoice } from "../lib/ministry/tw_einvoice.resource.ts";
 import { defineForm } from "../lib/platform/form.ts";
 import { PENDING_INVOICES } from "../lib/records/context.ts";
@@ -9,7 +10,6 @@ import { type Answer, answer, checkAtOnce } from "../lib/verify/intake/answer.ts
 import { readFields } from "../lib/verify/intake/fields.ts";
 import { readInvoiceSubmission } from "../lib/verify/intake/invoice_submission.ts";
 import { storeOnce } from "../lib/verify/intake/submissions.ts";
-import { noCampaigns } from "../lib/verify/rules.ts";
 
 export const form = defineForm({
   summary: "Store a submitted invoice and check it",
@@ -27,7 +27,7 @@ export async function main(invoice_store: InvoiceStore, tw_einvoice: TwEinvoice,
     return withStore(input.invoice_store, async (store) => {
       invoice.checkDate(store.now());
       const record = await storeOnce(store, invoice);
-      return checkAtOnce(store, input.tw_einvoice, PENDING_INVOICES, record, checkInvoices(noCampaigns));
+      return checkAtOnce(store, input.tw_einvoice, PENDING_INVOICES, record, checkInvoices(loadCampaigns));
     });
   });
 }

@@ -3,7 +3,8 @@ import type { Document, FindOptions } from "mongodb";
 import type { StoredRecord } from "../records/record.ts";
 import { readStatusWords } from "../records/statuses.ts";
 import type { Store } from "../records/store.ts";
-import { type Campaign, ENTRY_PERSON, type Entry } from "./store.ts";
+import type { Entry } from "../records/verdict.ts";
+import { type Campaign, ENTRY_PERSON } from "./store.ts";
 
 const BATCH = 2000;
 

@@ -40,8 +40,8 @@ const ZERO = new Big(0);
 
 /** Prepares the rules once, since judging again runs them on every record. */
 export function judgeBy(rules: Rules): Judge {
-  const { purchase_from: from, purchase_to: to, register_until: until } = rules;
-  const deadline = (until ? readMoment(until)?.last : undefined) ?? Number.POSITIVE_INFINITY;
+  const { purchase_from: from, purchase_to: to } = rules;
+  const deadline = deadlineOf(rules) ?? Number.POSITIVE_INFINITY;
   const sellerCounts = sellerTest(rules);
   const counts = itemCounts(rules);
   const refusals = refusalsOf(rules);
@@ -75,6 +75,11 @@ export function judgeBy(rules: Rules): Judge {
       return { earned: Math.min(entries, rules.max_entries_per_invoice ?? entries), amount: amount.toFixed() };
     },
   };
+}
+
+/** The last millisecond in which a record may be registered. */
+export function deadlineOf({ register_until }: Rules): number | undefined {
+  return register_until ? readMoment(register_until)?.last : undefined;
 }
 
 /** Whether a line with this item name counts. */

@@ -4,7 +4,7 @@ import type { Collection } from "mongodb";
 import * as z from "zod";
 import { InputError } from "../platform/errors.ts";
 import type { Store } from "../records/store.ts";
-import { folded, type Rules } from "./rule_inputs.ts";
+import { capsPeople, folded, type Rules } from "./rule_inputs.ts";
 
 export interface Version {
   version: number;
@@ -23,21 +23,15 @@ export interface Campaign extends Version {
   salt: string;
   /** The version that all its records have been judged by. It lags while a save is at work, or after one was killed. */
   judged_version: number;
+  /** An earlier version had a cap for each person, which records may still show. */
+  was_capped?: boolean;
   purged_at?: Date;
+  lock?: { owner: string; until: Date };
+  /** The person keys whose entries are being written, or were when a job was killed. */
+  unsettled?: string[];
 }
 
-/** `fantail.entry`, on a campaign's records that are approved or `over_limit`. What caps leave is `fantail.entries`. */
-export interface Entry {
-  /** From `personKey`. It is made from contact details, so it is never shown, and erasing replaces it. */
-  person: string;
-  /** The day of sale. */
-  day: string;
-  /** Entries before the caps for each person. */
-  earned: number;
-  /** What the lines that count cost, as decimal text. */
-  amount: string;
-}
-
+/** On a campaign's records that are approved or `over_limit`. */
 export const ENTRY_PERSON = "fantail.entry.person";
 
 export const campaignName = z.string().trim().max(100).describe("The campaign's name, as save_campaign stored it.");
@@ -67,6 +61,11 @@ export async function openCampaignNamed(store: Store, name: string): Promise<Cam
   const campaign = await campaignNamed(store, name);
   if (campaign.purged_at) throw new InputError("campaign", `"${campaign.name}" has ended, and was purged`);
   return campaign;
+}
+
+/** Whether one record's entries can depend on another's. */
+export function isCapped({ rules, was_capped }: Campaign): boolean {
+  return capsPeople(rules) || !!was_capped;
 }
 
 /** Short and of one length, whatever identifies the person. */

@@ -48,7 +48,7 @@ export interface Bookkeeping extends Partial<Record<QueueName, RecordState>> {
   run_id?: string;
   history?: HistoryEntry[];
   /** Set with each history entry, until that has been posted to the team's server. */
-  callback?: Partial<QueueState>;
+  callback?: Partial<QueueState> & { sent?: number };
   receipt?: KeptReceipt;
   prize?: Prize;
   entries?: number;

@@ -28,7 +28,7 @@ export interface Ruling {
 }
 
 /** A record that is over a person's cap keeps its invoice, since it gets the entries back when room is freed. */
-export function holdsInvoice({ words }: InvoiceContext, record: StoredRecord): boolean {
+export function holdsInvoice({ words }: Pick<InvoiceContext, "words">, record: StoredRecord): boolean {
   const status = words.meaningOf(record.status);
   return status === "approved" || (status === "rejected" && record.reason === "over_limit");
 }

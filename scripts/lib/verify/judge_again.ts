@@ -8,7 +8,7 @@ import { progress } from "../platform/progress.ts";
 import { isLeasedTo, lease } from "../queue/leases.ts";
 import { type Tallied, Tally } from "../queue/tally.ts";
 import { findCopies, isSameInvoice } from "../records/copies.ts";
-import { isDecidedByPerson } from "../records/history.ts";
+import { isChangedByStaff, isDecidedByPerson } from "../records/history.ts";
 import { type StoredRecord, unchangedSinceRead } from "../records/record.ts";
 import { workingFields } from "../records/store.ts";
 import type { Verdict } from "../records/verdict.ts";
@@ -37,17 +37,41 @@ export async function judgeAgain(context: InvoiceContext, filter: Document): Pro
   const projection = workingFields(store, "receipt");
   const [tally, show] = [new Tally(), progress("records judged again")];
   const total = await store.records.countDocuments(matching);
+  const judgeRecords = judgeInChunks(context);
   let read = 0;
   for await (const records of inChunks(
     store.records.find(matching, { projection, batchSize: READ_AT_ONCE }),
     READ_AT_ONCE,
   )) {
-    const outcomes = await outcomesOf(context, records, false);
-    for (const result of await writeUnleased(context, outcomes, writeAndFollow)) tally.add(result);
+    for (const result of await judgeRecords(records)) tally.add(result);
     read += records.length;
     show(read, total);
   }
   return tally.result;
+}
+
+/** Gives a function that judges records, read with their receipts, and says what became of those that had to change. */
+export function judgeInChunks(context: InvoiceContext): (records: StoredRecord[]) => Promise<Written[]> {
+  // A dry run writes nothing, so it must remember the copies that it has judged ahead of their turn.
+  const judgedEarly = new Set<string>();
+  return async (chunk) => {
+    const records = judgedEarly.size > 0 ? chunk.filter(({ _id }) => !judgedEarly.has(idText(_id))) : chunk;
+    const outcomes = await outcomesOf(context, records, false);
+    // Copies of one invoice become valid together, so that the oldest gets it wherever it is stored.
+    const entering = outcomes.filter(({ record, status }) => status === "approved" && !holdsInvoice(context, record));
+    const known = new Set(entering.length > 0 ? records.map(({ _id }) => idText(_id)) : []);
+    const copies = (
+      await copiesOf(
+        context,
+        entering.map(({ record }) => record),
+      )
+    ).filter(
+      (copy) => BY_RULES.includes(String(copy.reason)) && !holdsInvoice(context, copy) && !known.has(idText(copy._id)),
+    );
+    const rivals = (await outcomesOf(context, copies, false)).filter(({ status }) => status === "approved");
+    if (context.dryRun) for (const { record } of rivals) judgedEarly.add(idText(record._id));
+    return writeUnleased(context, [...outcomes, ...rivals], writeAndFollow);
+  };
 }
 
 /** Writes verdicts, and then judges the other records of each invoice that was freed, decided by hand or found void. */
@@ -65,18 +89,22 @@ export async function writeAndFollow(context: InvoiceContext, outcomes: InvoiceO
 }
 
 export async function follow(context: InvoiceContext, causes: StoredRecord[]): Promise<void> {
-  const keys = new Set(causes.flatMap((record) => readIdentity(record) ?? []).map(invoiceKey));
-  if (keys.size === 0 || context.dryRun) return;
+  if (context.dryRun) return;
+  await writeUnleased(context, await outcomesOf(context, await copiesOf(context, causes), true), writeInvoiceVerdicts);
+}
+
+/** The other records of these records' invoices. */
+async function copiesOf(context: InvoiceContext, records: StoredRecord[]): Promise<StoredRecord[]> {
+  const keys = new Set(records.flatMap((record) => readIdentity(record) ?? []).map(invoiceKey));
   const withReceipts = { ...context, projection: workingFields(context.store, "receipt") };
   const copies = await findCopies(
     withReceipts,
     [...keys].map((key) => key.slice(-10)),
-    causes.map(({ _id }) => _id),
+    records.map(({ _id }) => _id),
   );
-  const records = [...keys].flatMap((key) =>
+  return [...keys].flatMap((key) =>
     (copies.get(key.slice(-10)) ?? []).filter((copy) => isSameInvoice(copy, key) === true),
   );
-  await writeUnleased(context, await outcomesOf(context, records, true), writeInvoiceVerdicts);
 }
 
 /** The outcomes that may differ from what is stored. `rivalsChanged` also tries the duplicate rule again. */
@@ -100,7 +128,11 @@ async function outcomesOf(
     const holds = holdsInvoice(context, record);
     const identity = rivalsChanged && holds && readIdentity(record);
     if (identity) open.push({ record, question: identity });
-    if (identity || record.fantail?.erased || isDecidedByPerson(words, record)) continue;
+    if (identity || record.fantail?.erased) continue;
+    if (isDecidedByPerson(words, record)) {
+      if (holds && !record.fantail?.entry) outcomes.push(...grantedLate(context, record));
+      continue;
+    }
     const isDerived = holds || [...BY_RIVALS, ...BY_RULES].includes(String(record.reason));
     if (status === "pending" ? !record.fantail?.carrier : !status || !isDerived) continue;
     const rules = rulesOf(record);
@@ -110,9 +142,13 @@ async function outcomesOf(
     const receipt = record.fantail?.receipt;
     if ("status" in question) {
       if (BY_RULES.includes(question.reason ?? "") || !holds) add(record, question);
-    } else if (holds && receipt?.invoice === invoiceKey(question)) {
-      add(record, underRules(record, question.day, { status: "approved", receipt }, rules));
-    } else if (!holds || rules.judge) open.push({ record, question });
+      continue;
+    }
+    const isOwn = receipt?.invoice === invoiceKey(question);
+    const byReceipt = isOwn && underRules(record, question.day, { status: "approved", receipt }, rules);
+    // Only a record that may gain its invoice needs the facts, which may know of a void.
+    if (byReceipt && (holds || byReceipt.status === "rejected")) add(record, byReceipt);
+    else if (!holds || rules.judge) open.push({ record, question });
   }
   const known = await readFacts(
     context.store,
@@ -129,6 +165,16 @@ async function outcomesOf(
       add(record, judge(record, question, facts, rulesOf(record), lenientTerms(now)) ?? { status: "pending" }, facts);
   }
   return outcomes;
+}
+
+/** A reviewer's approval from before its campaign was saved gets its entries now. */
+function grantedLate({ words, rulesOf }: InvoiceContext, record: StoredRecord): InvoiceOutcome[] {
+  const [{ grant }, invoice] = [rulesOf(record), readIdentity(record)];
+  const { history, receipt } = record.fantail ?? {};
+  if (!grant || !invoice || isChangedByStaff(words, record)) return [];
+  const granted = grant(record, invoice.day, receipt && { ...receipt, day: invoice.day });
+  const reviewer = { by: history?.at(-1)?.by, note: "The campaign was saved after this approval." };
+  return [{ ...granted, status: "approved", record, reviewer }];
 }
 
 function isAsStored({ words }: InvoiceContext, record: StoredRecord, verdict: Verdict): boolean {
@@ -159,8 +205,7 @@ async function writeUnleased(
     );
     for (const record of taken.records) if (isLeasedTo(context, record)) leased.add(idText(record._id));
   }
-  return write(
-    context,
-    outcomes.filter(({ record }) => leased.has(idText(record._id))),
-  );
+  const isOurs = ({ record }: InvoiceOutcome): boolean => leased.has(idText(record._id));
+  const changed = outcomes.filter((each) => !isOurs(each)).map(({ record }) => ({ record, status: "skipped" }));
+  return [...(await write(context, outcomes.filter(isOurs))), ...changed];
 }

@@ -2,6 +2,7 @@
 import type { Document, ObjectId } from "mongodb";
 import { inChunks } from "../../mongo/bulk.ts";
 import { idText, typedIds } from "../../mongo/ids.ts";
+import { actingUser } from "../../platform/acting_user.ts";
 import { InputError } from "../../platform/errors.ts";
 import { progress } from "../../platform/progress.ts";
 import { counted, type Report, report } from "../../platform/report.ts";
@@ -27,7 +28,7 @@ export interface Review extends Decision {
 export type Reviewed = Pick<Tallied, "counts" | "records"> & { by: string; dry_run: boolean };
 
 export async function decideByHand(store: Store, campaigns: LoadCampaigns, review: Review): Promise<Reviewed> {
-  const by = process.env.WM_END_USER_EMAIL || process.env.WM_EMAIL || process.env.WM_USERNAME || "unknown";
+  const by = actingUser();
   const reviewer = { by, ...(review.note && { note: review.note }) };
   const chosen = await selection(store, review);
   const contexts = await Promise.all(
