@@ -21,14 +21,12 @@ export function isTaxId(seller: string): boolean {
 
 function nameParts(help: string): z.ZodDefault<z.ZodArray<z.ZodType<string, string>>> {
   // A tax id in JSON is often a number.
-  const text = z.preprocess<unknown, z.ZodString, string>(
-    (part) => (typeof part === "number" ? String(part) : part),
-    z
-      .string()
-      .trim()
-      .max(200)
-      .refine((part) => !/[、，\n\t]/.test(part), "holds several names. Give each as an item of its own"),
-  );
+  const text = z.coerce
+    .string<string>()
+    .trim()
+    .max(200)
+    .refine((part) => !/^(null|\[object Object\])$/.test(part), "must be text")
+    .refine((part) => !/[、，\n\t]/.test(part), "holds several names. Give each as an item of its own");
   return z
     .array(text, 'must be a list, such as ["綠茶"]')
     .max(20_000)
