@@ -1,7 +1,7 @@
 summary: Bind a carrier
-description: Stores one mobile barcode with its code encrypted, validates it at once, and answers with its id and status.
+description: Stores one mobile barcode with its code encrypted, validates it if that takes no wait, and answers with its id and status.
 schema:
-  order: [card_no, verification_code, user_id, name, email]
+  order: [card_no, verification_code, user_id, name, email, phone]
   required: [card_no, verification_code]
   properties:
     card_no: { type: string, description: "The mobile barcode, such as /ABC+123." }
@@ -9,15 +9,18 @@ schema:
     user_id: { type: string, description: "The shopper's id in your own system." }
     name: { type: string, description: "The shopper's name." }
     email: { type: string, description: "The shopper's email address." }
+    phone: { type: string, description: "The shopper's phone number." }
 value:
   preprocessor_module:
     id: preprocessor
-    summary: Encrypt the request
-    value: { type: script, path: f/fantail/webhooks/seal_carrier, input_transforms: {} }
+    summary: Answer a webhook's request
+    value: { type: script, path: f/fantail/webhooks/store_carrier, input_transforms: {} }
   modules:
     - id: store_and_validate
       summary: Store the carrier and validate it
-      value:
+      # The preprocessor has replaced the request with its answer, which is then the flow's result.
+      skip_if: { expr: Array.isArray(flow_input.ignored) }
+      value: &store
         type: script
         path: f/fantail/webhooks/store_carrier
         input_transforms:
@@ -31,10 +34,6 @@ value:
             expr: '/^\$var:u\/[^/]+\/secret_arg\/\w+$/.test(flow_input.verification_code) ? flow_input.verification_code : null'
   failure_module:
     id: failure
-    summary: Answer the failed request
-    value:
-      type: script
-      path: f/fantail/webhooks/answer_failed_bind
-      input_transforms:
-        failed: { type: javascript, expr: previous_result }
-        in_clear: { type: javascript, expr: '!String(flow_input.verification_code ?? "$var:").startsWith("$var:")' }
+    summary: Take a request that the preprocessor could not
+    skip_if: { expr: "!flow_input.event" }
+    value: *store

@@ -1,4 +1,4 @@
-summary: Wipe carrier requests that were cancelled before they were encrypted, hourly
+summary: Wipe personal data from the run history, hourly
 schedule: 0 50 * * * *
 timezone: Asia/Taipei
 script_path: f/fantail/webhooks/wipe_carrier_requests

@@ -1,19 +1,16 @@
 import * as z from "zod";
 import { loadCampaigns } from "../lib/campaigns/entries.ts";
+import { openCampaignNamed } from "../lib/campaigns/store.ts";
 import { type TwEinvoice, twEinvoice } from "../lib/ministry/tw_einvoice.resource.ts";
 import { defineForm } from "../lib/platform/form.ts";
-import { PENDING_INVOICES } from "../lib/records/context.ts";
+import { readInput } from "../lib/platform/input.ts";
 import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
-import { withStore } from "../lib/records/store.ts";
-import { checkInvoices } from "../lib/verify/check.ts";
-import { type Answer, answer, checkAtOnce } from "../lib/verify/intake/answer.ts";
-import { readFields } from "../lib/verify/intake/fields.ts";
-import { readInvoiceSubmission } from "../lib/verify/intake/invoice_submission.ts";
-import { storeOnce } from "../lib/verify/intake/submissions.ts";
+import { invoiceIntake } from "../lib/verify/intake/intakes.ts";
+import { receiveEvent, receiveInput } from "../lib/verify/intake/receive.ts";
 
 export const form = defineForm({
-  summary: "Store a submitted invoice and check it",
-  description: "Stores it once and, if it is due, checks it as check_invoice does, in the same job.",
+  summary: "Step: store a submitted invoice and check it",
+  description: "Stores it once and, if that takes no wait, checks it as check_invoice does, in the same job.",
   input: {
     invoice_store: invoiceStore,
     tw_einvoice: twEinvoice,
@@ -21,13 +18,13 @@ export const form = defineForm({
   },
 });
 
-export async function main(invoice_store: InvoiceStore, tw_einvoice: TwEinvoice, submission: string): Promise<Answer> {
-  return answer(form, { invoice_store, tw_einvoice, submission }, (input) => {
-    const invoice = readInvoiceSubmission(readFields(input.submission));
-    return withStore(input.invoice_store, async (store) => {
-      invoice.checkDate(store.now());
-      const record = await storeOnce(store, invoice);
-      return checkAtOnce(store, input.tw_einvoice, PENDING_INVOICES, record, checkInvoices(loadCampaigns));
-    });
-  });
+const intake = invoiceIntake(openCampaignNamed, loadCampaigns);
+
+// biome-ignore lint/correctness/noUnusedFunctionParameters: Windmill picks the request's format by this name
+export async function preprocessor(event: object): Promise<object> {
+  return receiveEvent(intake);
+}
+
+export async function main(invoice_store: InvoiceStore, tw_einvoice: TwEinvoice, submission: string): Promise<object> {
+  return receiveInput(intake, submission, () => readInput(form.input, { invoice_store, tw_einvoice, submission }));
 }

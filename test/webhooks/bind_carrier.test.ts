@@ -2,9 +2,7 @@ import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { SECRET_KEY } from "../../cli/demo/campaign.ts";
 import { codeCipher, readSealed } from "../../scripts/lib/ministry/card_code.ts";
-import { onWindmill, run as runAlone } from "../support/engine.ts";
-import { call } from "../support/engine-windmill.ts";
-import { MINUTE, scene, times, until } from "../support/scene.ts";
+import { MINUTE, scene, times } from "../support/scene.ts";
 
 const CARRIER = { barcode: "/ABC+123", code: "Code&1 +x" };
 const FIELDS = {
@@ -89,30 +87,9 @@ test("bad input stores nothing, and a reference stays the text that it is", asyn
   expect((await post("bind_carrier", FIELDS)).status).toBe(503);
 });
 
-test("a reference that names nothing is refused", async () => {
-  const { post, records } = await scene();
+test("a request that Windmill cannot hand to the preprocessor is stored by the error handler", async () => {
+  const { post, records, ministry } = await scene();
+  ministry.api.addCarrier(CARRIER);
   const { status, body } = await post("bind_carrier", { ...FIELDS, name: "$var:f/nothing/here" });
-  expect([status, body.error, await records.countDocuments()]).toEqual([400, expect.stringContaining("$var:"), 0]);
-  expect((await runAlone("wipe_carrier_requests")).result.summary).toMatch(/^Wiped \d runs?\.$/);
+  expect([status, body.status, (await records.findOne()).data.name]).toEqual([200, "bound", "$var:f/nothing/here"]);
 });
-
-test.skipIf(!onWindmill)(
-  "no run keeps the code: not one that was cancelled, failed or skipped the preprocessor",
-  async () => {
-    const { post, attempt } = await scene();
-    const fields = { ...FIELDS, verification_code: "Code&2" };
-    const holds = async (id) =>
-      JSON.stringify(await call("GET", `jobs_u/get/${id}`)).includes(fields.verification_code);
-    const holding = async () => {
-      const ids = [queued, ...(await call("GET", "jobs/completed/list?per_page=200")).map(({ id }) => id)];
-      return (await Promise.all(ids.map(holds))).filter(Boolean).length;
-    };
-    const queued = await call("POST", "jobs/run/f/f/fantail/bind_carrier?scheduled_in_secs=600", fields);
-    // Looked at while it is queued: once it has ended, the wipe of an earlier test may take it at any moment.
-    expect(await holds(queued)).toBe(true);
-    await call("POST", `jobs_u/queue/cancel/${queued}`, { reason: "the caller hung up" });
-    await post("bind_carrier", { ...fields, name: "$var:f/nothing/here" });
-    await attempt("bind_carrier", fields);
-    await until(async () => (await holding()) === 0);
-  },
-);

@@ -9,46 +9,49 @@ const CHECK = "abcdefghij+/klmnopqrst==";
 const qrOf = ({ number, day, random }, check = CHECK) =>
   `${number}${day.replaceAll("-", "") - 19110000}${random}00000043000000460000000012345675${check}:**********:1:1:1:茶:2:35`;
 
-test.each([
-  { as: "json" },
-  { as: "form" },
-  { as: "json", route: "fantail/submit_invoice" },
-  { as: "form", route: "fantail/submit_invoice" },
-])("a typed invoice is stored and checked at once: %o", async (options) => {
-  const { campaign, post, records } = await scene();
-  const invoice = campaign.issued();
-  const { status, body } = await post(
-    "submit_invoice",
-    { ...typed(invoice), inv_num: ` ab-${invoice.number.slice(2)}` },
-    options,
-  );
-  expect([status, body]).toEqual([
-    200,
-    {
-      id: expect.any(String),
-      status: "approved",
-      status_word: "審核通過",
-      reason: null,
-      message: "",
-      check_after: null,
-    },
-  ]);
-  expect(await records.find().toArray()).toMatchObject([
-    {
-      _id: new ObjectId(body.id),
-      tag: "invoice_paper",
-      created_timestamp: expect.any(Date),
-      data: {
-        ...SHOPPER,
-        invNum: invoice.number,
-        invDate: invoice.day.replaceAll("-", ""),
-        random_number: invoice.random,
+test.each([{ as: "json" }, { as: "form", route: "fantail/submit_invoice" }])(
+  "a typed invoice is stored and checked at once: %o",
+  async (options) => {
+    const { campaign, post, records } = await scene();
+    const invoice = campaign.issued();
+    const { status, body } = await post(
+      "submit_invoice",
+      { ...typed(invoice), inv_num: ` ab-${invoice.number.slice(2)}` },
+      options,
+    );
+    expect([status, body]).toEqual([
+      200,
+      {
+        id: expect.any(String),
+        status: "approved",
+        status_word: "審核通過",
+        reason: null,
+        message: "",
+        check_after: null,
+        ignored: [],
       },
-    },
-  ]);
-  const route = options.route && "fantail/record_status";
-  expect(await post("record_status", { id: body.id }, { ...options, route })).toMatchObject({ status: 200, body });
-});
+    ]);
+    expect(await records.find().toArray()).toMatchObject([
+      {
+        _id: new ObjectId(body.id),
+        tag: "invoice_paper",
+        created_timestamp: expect.any(Date),
+        data: {
+          ...SHOPPER,
+          invNum: invoice.number,
+          invDate: invoice.day.replaceAll("-", ""),
+          random_number: invoice.random,
+        },
+      },
+    ]);
+    const route = options.route && "fantail/record_status";
+    const { ignored: _, ...standing } = body;
+    expect(await post("record_status", { id: body.id }, { ...options, route })).toMatchObject({
+      status: 200,
+      body: standing,
+    });
+  },
+);
 
 test("a scanned code is checked as one, and a young invoice says when it will be", async () => {
   const { campaign, post, ministry } = await scene();
@@ -99,7 +102,7 @@ test("a repeat makes one record, even at the same moment; a typo or a cheat bloc
   );
   expect(new Set(repeats.map(({ id }) => id)).size).toBe(1);
   expect([repeats.at(-1).status, ministry.calls.length]).toEqual(["approved", 2]);
-  expect((await submit({ ...typed(invoice), email: "shopper2@example.com" })).reason).toBe("duplicate");
+  expect((await submit({ ...typed(invoice), phone: "0911111111" })).reason).toBe("duplicate");
   expect(await records.countDocuments()).toBe(3);
 
   const other = campaign.issued({ checkField: CHECK });

@@ -17,7 +17,7 @@ const prefixedByStore = new WeakMap<Store, Promise<Map<string, ObjectId[]>>>();
 
 /** The invoice records that hold each of the numbers, apart from those with the `known` ids. */
 export async function findCopies(
-  { store, projection }: RecordContext,
+  { store, projection }: Pick<RecordContext, "store" | "projection">,
   numbers: string[],
   known: ObjectId[],
 ): Promise<Map<string, StoredRecord[]>> {

@@ -8,7 +8,7 @@ import { compactDay, dayIn } from "../../platform/calendar.ts";
 import type { RecordContext } from "../../records/context.ts";
 import type { StoredRecord } from "../../records/record.ts";
 
-const CARRIER_INVOICE_TAG = "invoice_carrier";
+export const CARRIER_INVOICE_TAG = "invoice_carrier";
 
 export interface Listing {
   _id: ObjectId;

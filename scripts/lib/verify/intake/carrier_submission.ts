@@ -2,35 +2,63 @@ import { createHash } from "node:crypto";
 import { codeCipher, deriveKey, readSealed } from "../../ministry/card_code.ts";
 import { readBarcode } from "../../ministry/typed_barcode.ts";
 import { onlyReading } from "../../ministry/typed_text.ts";
-import { SetupError } from "../../platform/errors.ts";
-import { exactText, type Fields, readFields, readSubmitter, readValue, required } from "./fields.ts";
-import type { Submission } from "./submissions.ts";
+import { ensureIndexes, type Indexes } from "../../records/indexes.ts";
+import { namedPerson, PERSON_FIELDS } from "../../records/person.ts";
+import type { StoredRecord } from "../../records/record.ts";
+import type { Store } from "../../records/store.ts";
+import { asTyped, type Details, exactText, type Fields, readDetails, readValue, required } from "./fields.ts";
+import { isSamePerson, KEY, keyOf, type Submission, whole } from "./submissions.ts";
 
-/** The fields of a run from the form, or those that the preprocessor sealed for a webhook's. */
-export async function openCarrierFields(json: string, secretKey: string): Promise<Fields> {
-  const text = /^\{"sealed":"([^"]*)"\}$/.exec(json)?.[1];
-  if (text === undefined) return readFields(json);
-  const sealed = readSealed(text);
-  const opened = sealed && (await codeCipher(secretKey).decrypt(sealed));
-  if (opened === undefined) throw new SetupError("The preprocessor could not encrypt the request with secret_key.");
-  return readFields(opened);
+export const CARRIER_FIELDS = ["card_no", "verification_code", ...PERSON_FIELDS];
+
+const BARCODE_INDEX: Indexes = (path) => [{ name: "fantail_barcode", key: { [path.card_no]: 1 }, sparse: true }];
+
+interface TypedCarrier {
+  barcode: string;
+  code: string;
+  details: Details;
 }
 
-export async function readCarrierSubmission(fields: Fields, secretKey: string): Promise<Submission> {
-  const barcode = readValue(fields, "card_no", readBarcode, "/ and seven characters, such as /ABC+123");
-  const code = required("verification_code", exactText(fields, "verification_code", 200));
-  const submitter = readSubmitter(fields, { user_id: "user_id", name: "name", email: "email" });
+export function readCarrier(fields: Fields): TypedCarrier {
+  return {
+    barcode: readValue(fields, "card_no", readBarcode, "/ and seven characters, such as /ABC+123"),
+    code: required("verification_code", exactText(fields, "verification_code", 200)),
+    details: readDetails(fields),
+  };
+}
+
+/** A carrier that did not pass. Its check then says why, as for a team's own form. */
+export function carrierAsTyped(fields: Fields): TypedCarrier {
+  const { card_no = "", verification_code = "" } = asTyped(fields, ["card_no", "verification_code"]);
+  return { barcode: barcodeIn(card_no), code: verification_code, details: asTyped(fields, PERSON_FIELDS) };
+}
+
+function barcodeIn(value: unknown): string {
+  return onlyReading(readBarcode(value)) ?? String(value);
+}
+
+export async function carrierSubmission({ barcode, code, details }: TypedCarrier, secret: string): Promise<Submission> {
+  const cipher = codeCipher(secret);
   // A plain hash would let anyone who reads the database try codes, or secrets, at full speed.
   const salt = createHash("sha256")
-    .update(JSON.stringify([barcode, code, submitter.identity]))
+    .update(JSON.stringify([barcode, code, namedPerson(details)]))
     .digest();
-  const [identity, card_encrypt] = await Promise.all([deriveKey(secretKey, salt), codeCipher(secretKey).encrypt(code)]);
+  const [identity, card_encrypt] = await Promise.all([deriveKey(secret, salt), code && cipher.encrypt(code)]);
   return {
     kind: "carrier",
-    identity: identity.toString("hex"),
-    data: { ...submitter.stored, card_no: barcode, card_encrypt },
-    isRepeatOf: (earlier) => onlyReading(readBarcode(earlier.card_no)) === barcode,
-    // The owner may have set this code at the ministry since.
-    mayChange: { reason: "wrong_verification_code", afterMs: 60_000 },
+    key: keyOf(identity.toString("hex")),
+    fields: { ...details, card_no: barcode, card_encrypt },
+    async isRepeatOf(earlier) {
+      if (barcodeIn(earlier.card_no) !== barcode || !isSamePerson(earlier, details, "phone")) return false;
+      const sealed = readSealed(earlier.card_encrypt);
+      return (sealed ? await cipher.decrypt(sealed) : "") === code;
+    },
   };
+}
+
+/** The barcode's records that have no key to be found by. */
+export async function carriersAlike(store: Store, barcode: string): Promise<StoredRecord[]> {
+  await ensureIndexes(store, BARCODE_INDEX);
+  const filter = { ...store.ofKind("carrier"), [store.path.card_no]: barcode, [KEY]: { $exists: false } };
+  return store.records.find(filter, whole(store)).toArray();
 }

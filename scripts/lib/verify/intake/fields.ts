@@ -1,26 +1,33 @@
 // Reads what a caller posted. No message repeats a value, so that none ends up in a log.
 import { narrow, onlyReading, type Readings } from "../../ministry/typed_text.ts";
 import { InputError } from "../../platform/errors.ts";
+import { PERSON_FIELDS, type PersonField } from "../../records/person.ts";
 
 /** A left QR code with all its items is under 3,000 characters. */
 export const LONGEST_SUBMISSION = 16_000;
+const LONGEST_DETAIL = 254;
+const MOST_NAMED = 20;
 
 export type Fields = Record<string, unknown>;
 
-export class TooLarge extends InputError {
-  constructor() {
-    super("body", `is longer than ${LONGEST_SUBMISSION} characters`);
-  }
-}
+export class TooLarge extends InputError {}
 
 /** Flows hand the posted fields on as JSON text: in an object, Windmill would replace "$var:…" with a secret. */
-export function readFields(json: string): Fields {
-  if (json.length > LONGEST_SUBMISSION) throw new TooLarge();
+export function readFields(json: string, longest = LONGEST_SUBMISSION): Fields {
+  if (json.length > longest) throw new TooLarge("body", `is longer than ${longest} characters`);
   try {
     const fields = JSON.parse(json);
     if (typeof fields === "object" && fields !== null && !Array.isArray(fields)) return fields;
   } catch {}
   throw new InputError("body", "must be a JSON object or a form");
+}
+
+/** The names of the fields that are not `known`. JSON that is posted as a form arrives as one name, values and all. */
+export function unknownFields(fields: Fields, known: readonly string[]): string[] {
+  return Object.keys(fields)
+    .filter((name) => !known.includes(name) && !name.startsWith("_wm_"))
+    .slice(0, MOST_NAMED)
+    .map((name) => (/^(?!.*\d{4})[\p{L}\d_[\] -]{1,50}$/u.test(name) ? name : "(not a field's name)"));
 }
 
 /** The field exactly as it was sent, or nothing if it is blank. */
@@ -48,26 +55,25 @@ export function readValue(fields: Fields, name: string, read: (value: unknown) =
   );
 }
 
-export interface Submitter {
-  stored: Record<string, string>;
-  /** The same for the same person, however they type it. */
-  identity: string;
+export type Details = Partial<Record<PersonField, string>>;
+
+export function readDetails(fields: Fields): Details {
+  const details: Details = {};
+  for (const name of PERSON_FIELDS) {
+    const text = exactText(fields, name, LONGEST_DETAIL);
+    if (text) details[name] = text.trim();
+  }
+  if (details.email && !/^[^\s@]+@[^\s@]+$/.test(narrow(details.email))) {
+    throw new InputError("email", "is not an email address");
+  }
+  return details;
 }
 
-/** `names` maps each posted field to its name in the record. */
-export function readSubmitter(fields: Fields, names: Record<string, string>): Submitter {
-  const posted = Object.entries(names).map(
-    ([name, stored]) => [stored, exactText(fields, name, 254)?.trim() ?? ""] as const,
-  );
-  const stored = Object.fromEntries(posted);
-  if (stored.email && !/^[^\s@]+@[^\s@]+$/.test(narrow(stored.email)))
-    throw new InputError("email", "is not an email address");
-  const plain = posted.map(([name, text]) => {
-    if (name === "phone")
-      return narrow(text)
-        .replace(/[\s().-]/g, "")
-        .replace(/^\+8860?/, "0");
-    return name === "user_id" ? text : narrow(text).replace(/\s+/g, " ").toLowerCase();
+/** What can be kept of fields that did not pass, for a sender who cannot be asked again. */
+export function asTyped<Name extends string>(fields: Fields, names: readonly Name[]): Partial<Record<Name, string>> {
+  const texts = names.map((name) => {
+    const value = [fields[name]].flat().filter((part) => typeof part === "string" || typeof part === "number");
+    return [name, value.join().trim().slice(0, LONGEST_DETAIL).toWellFormed()];
   });
-  return { stored, identity: JSON.stringify(plain) };
+  return Object.fromEntries(texts.filter(([, text]) => text));
 }

@@ -2,49 +2,102 @@ import { type QrProof, readLeftQr } from "../../ministry/qr.ts";
 import { readDate } from "../../ministry/typed_date.ts";
 import { type Invoice, readInvoice, readNumber, readRandom, valuesOf } from "../../ministry/typed_invoice.ts";
 import { narrow } from "../../ministry/typed_text.ts";
-import { compactDay, DAY_MS, dayIn } from "../../platform/calendar.ts";
+import { compactDay, dayIn } from "../../platform/calendar.ts";
 import { InputError } from "../../platform/errors.ts";
-import { exactText, type Fields, readSubmitter, readValue } from "./fields.ts";
-import type { Submission } from "./submissions.ts";
+import { byAge } from "../../records/age.ts";
+import { ANY_SPELLING } from "../../records/indexes.ts";
+import { namedPerson, PERSON_FIELDS } from "../../records/person.ts";
+import type { StoredRecord } from "../../records/record.ts";
+import type { Store } from "../../records/store.ts";
+import { asTyped, type Details, exactText, type Fields, readDetails, readValue } from "./fields.ts";
+import { isSamePerson, keyOf, type Submission, whole } from "./submissions.ts";
 
 const TYPED = {
   number: ["inv_num", readNumber, "AB12345678"],
   day: ["inv_date", readDate, "YYYY-MM-DD"],
   random: ["random_number", readRandom, "the four characters on the receipt"],
 } as const;
+const VALUE_FIELDS = ["inv_num", "inv_date", "random_number"] as const;
 
-export interface InvoiceSubmission extends Submission {
-  /** Refuses a date that no receipt can have yet. */
-  checkDate(now: Date): void;
+export const INVOICE_FIELDS = [...VALUE_FIELDS, "qr", ...PERSON_FIELDS, "campaign"];
+
+/** Gives a saved campaign's own spelling of its name, and throws an InputError for any other. */
+export type CampaignLookup = (store: Store, name: string) => Promise<{ name: string }>;
+
+export function typedCampaign(fields: Fields): string | undefined {
+  return exactText(fields, "campaign", 100)?.trim();
 }
 
-export function readInvoiceSubmission(fields: Fields): InvoiceSubmission {
+/** `campaign` is the saved name of the one that the fields name. */
+export function readInvoiceSubmission(fields: Fields, campaign: string | undefined, now: Date): Submission {
   const { invoice, proof } = readValues(fields);
-  const submitter = readSubmitter(fields, { name: "name", email: "email", phone: "phone" });
-  const values = valuesOf(invoice);
-  return {
-    kind: "invoice",
-    identity: `${values} ${submitter.identity}`,
-    data: {
-      ...submitter.stored,
-      inv_num: invoice.number,
-      inv_date: compactDay(invoice.day),
-      random_number: invoice.random,
-    },
-    fantail: proof && { qr: { ...proof, of: values } },
-    // The seller may have uploaded it since.
-    mayChange: { reason: "not_issued", afterMs: DAY_MS },
-    checkDate(now) {
-      if (invoice.day > dayIn("Taipei", now)) throw new InputError(proof ? "qr" : "inv_date", "is dated in the future");
-    },
-    isRepeatOf(earlier) {
-      const stored = readInvoice(earlier);
-      if (typeof stored === "string" || valuesOf(stored) !== values) return false;
-      // A record with a forged check field, sent in the owner's name, must not stand in for the owner's own.
-      const { qr, receipt } = earlier.fantail ?? {};
-      return !qr || !!receipt || (qr.encrypt === proof?.encrypt && qr.seller_id === proof.seller_id);
-    },
-  };
+  if (invoice.day > dayIn("Taipei", now)) throw new InputError(proof ? "qr" : "inv_date", "is dated in the future");
+  return new InvoiceSubmission(valuesOf(invoice), asStored(invoice), readDetails(fields), campaign, proof);
+}
+
+/** A submission that did not pass. Its check then rejects it or hands it to a person, as for a team's own form. */
+export function invoiceAsTyped(fields: Fields, campaign: string | undefined): Submission {
+  const details = asTyped(fields, PERSON_FIELDS);
+  try {
+    const { invoice, proof } = readValues(fields);
+    return new InvoiceSubmission(valuesOf(invoice), asStored(invoice), details, campaign, proof);
+  } catch {
+    const values = asTyped(fields, VALUE_FIELDS);
+    return new InvoiceSubmission(valuesIn(values), values, details, campaign);
+  }
+}
+
+class InvoiceSubmission implements Submission {
+  readonly kind = "invoice";
+  readonly key: string;
+  readonly fields: Record<string, string>;
+  readonly fantail: Submission["fantail"];
+
+  constructor(
+    private readonly values: string,
+    stored: Record<string, string>,
+    details: Details,
+    campaign: string | undefined,
+    proof?: QrProof,
+  ) {
+    this.key = keyOf(`${values}\n${campaign ?? ""}\n${namedPerson(details) ?? ""}`);
+    this.fields = Object.assign(details, stored, campaign && { campaign });
+    this.fantail = proof && { qr: { ...proof, of: values } };
+  }
+
+  isRepeatOf(earlier: StoredRecord): boolean {
+    if (valuesIn(earlier) !== this.values || (earlier.campaign || undefined) !== this.fields.campaign) return false;
+    if (!isSamePerson(earlier, this.fields, "user_id")) return false;
+    // A record with a forged check field, sent in the owner's name, must not stand in for the owner's own.
+    const [{ qr, receipt } = {}, proof] = [earlier.fantail, this.fantail?.qr];
+    return !qr || !!receipt || (qr.encrypt === proof?.encrypt && qr.seller_id === proof.seller_id);
+  }
+}
+
+function asStored({ number, day, random }: Invoice): Record<string, string> {
+  return { inv_num: number, inv_date: compactDay(day), random_number: random };
+}
+
+function valuesIn(record: Partial<Record<(typeof VALUE_FIELDS)[number], unknown>>): string {
+  const invoice = readInvoice(record);
+  return typeof invoice === "string" ? JSON.stringify(VALUE_FIELDS.map((name) => record[name])) : valuesOf(invoice);
+}
+
+/** Looks up the records of the submissions' numbers, whoever stored them. */
+export async function invoicesAlike(
+  store: Store,
+  submissions: Submission[],
+): Promise<(submission: Submission) => StoredRecord[]> {
+  const numbers = submissions.map(({ fields }) => fields.inv_num ?? "");
+  const found = await store.records
+    .find({ [store.path.inv_num]: { $in: numbers.filter(Boolean) } }, { ...whole(store), collation: ANY_SPELLING })
+    .toArray();
+  const byNumber = new Map<string | undefined, StoredRecord[]>();
+  for (const record of found.filter((each) => store.kindOf(each) === "invoice").sort(byAge)) {
+    const [number] = readNumber(record.inv_num);
+    byNumber.set(number, [...(byNumber.get(number) ?? []), record]);
+  }
+  return ({ fields }) => byNumber.get(readNumber(fields.inv_num)[0]) ?? [];
 }
 
 function readValues(fields: Fields): { invoice: Invoice; proof?: QrProof } {

@@ -1,76 +1,147 @@
 // Stores a submission once, however often and however closely together it is sent.
-import { createHash, randomBytes } from "node:crypto";
-import { ObjectId } from "mongodb";
+import { hash, randomFillSync } from "node:crypto";
+import { type Document, ObjectId } from "mongodb";
+import pMap from "p-map";
 import { insertNew } from "../../mongo/bulk.ts";
+import { DAY_MS } from "../../platform/calendar.ts";
+import { SetupError } from "../../platform/errors.ts";
+import { openQueue, PENDING_CARRIERS, PENDING_INVOICES, type Queue } from "../../records/context.ts";
+import type { Values } from "../../records/fields.ts";
+import { ensureIndexes } from "../../records/indexes.ts";
+import { namedPerson, type Personal, type PersonField } from "../../records/person.ts";
 import type { Reason } from "../../records/reasons.ts";
 import { type Bookkeeping, KINDS, type Kind, type StoredRecord } from "../../records/record.ts";
 import { NOT_ASKED_YET, StatusWords } from "../../records/statuses.ts";
 import { type Store, workingFields } from "../../records/store.ts";
+import { writeVerdicts } from "../../records/write_verdicts.ts";
+
+/** Where a record keeps its submission's key, under a unique index. Erasing removes it. */
+export const KEY = "fantail.submission";
 
 export interface Submission {
   kind: Kind;
-  /** The values and the submitter. Only its hash is stored. */
-  identity: string;
-  data: Record<string, unknown>;
+  /** A hash of the values, the person and the campaign. */
+  key: string;
+  fields: Values;
   fantail?: Bookkeeping;
-  /** Whether the record of an earlier submission with this identity still stands for this one. */
-  isRepeatOf(earlier: StoredRecord): boolean;
-  /** A "no" that can become a "yes" at the ministry. A repeat this long after it has the record checked again. */
-  mayChange: { reason: Reason; afterMs: number };
+  /** Whether an earlier record with this key, or with this number or barcode, stands for this submission. */
+  isRepeatOf(earlier: StoredRecord): boolean | Promise<boolean>;
 }
 
-export async function storeOnce(store: Store, submission: Submission): Promise<StoredRecord> {
-  const digest = createHash("sha256").update(submission.identity).digest("base64url");
-  const words = new StatusWords(store.settings, submission.kind);
-  const unasked = { status: words.wordFor("pending"), gov_status: NOT_ASKED_YET, message: "" };
-  for (let version = 0; ; version++) {
-    // The id is agreed on first, so that a repeat after a crash between the two writes finishes the job.
-    const agreed = await store
-      .own<{ _id: string; record: ObjectId }>("submissions")
-      .findOneAndUpdate(
-        { _id: `${store.settings.collection}/${digest}/${version}` },
-        { $setOnInsert: { record: unguessableId(store.now()) } },
-        { upsert: true, returnDocument: "after" },
-      );
-    if (!agreed) throw new Error("MongoDB did not return the submission's id.");
-    const now = store.now();
-    const record: StoredRecord = {
-      _id: agreed.record,
-      tag: store.tagOf(submission.kind),
-      created: now,
+/** A "no" that can become a "yes" at the ministry. A repeat this long after it has the record checked again. */
+const MAY_CHANGE: Record<Kind, { reason: Reason; afterMs: number; queue: Queue }> = {
+  invoice: { reason: "not_issued", afterMs: DAY_MS, queue: PENDING_INVOICES },
+  carrier: { reason: "wrong_verification_code", afterMs: 60_000, queue: PENDING_CARRIERS },
+};
+
+export function keyOf(identity: string): string {
+  return hash("sha256", identity, "base64url").slice(0, 20);
+}
+
+/**
+ * Two records that name nobody are one submission only if both came through fantail. Release 0.1 dropped one of the
+ * posted fields, so its records are also compared without it.
+ */
+export function isSamePerson(earlier: StoredRecord, details: Personal, dropped: PersonField): boolean {
+  const [person, { submitted, submission } = {}] = [namedPerson(earlier), earlier.fantail];
+  if (person === namedPerson(details)) return person !== undefined || Boolean(submitted);
+  return Boolean(person && submitted && !submission) && person === namedPerson({ ...details, [dropped]: undefined });
+}
+
+/** Without this index, which MongoDB may refuse, repeats are still found unless they come at the same moment. */
+export function ensureKeyIndex(store: Store): Promise<boolean> {
+  return ensureIndexes(store, () => [{ name: "fantail_submission", key: { [KEY]: 1 }, unique: true, sparse: true }]);
+}
+
+/** Makes the documents of new records, whose ids keep the order in which they were made. */
+export class NewRecords {
+  private readonly pending: string;
+  private readonly noise = Buffer.alloc(12 * 64);
+  private count = 0;
+
+  constructor(
+    private readonly store: Store,
+    private readonly kind: Kind,
+  ) {
+    this.pending = new StatusWords(store.settings, kind).wordFor("pending");
+  }
+
+  document({ key, fields, fantail }: Submission, now: Date, created = now): StoredRecord {
+    return this.store.document({
+      _id: this.nextId(now),
+      tag: this.store.tagOf(this.kind),
+      created,
       updated: now,
-      ...submission.data,
-      ...unasked,
-      fantail: { submitted: true, ...submission.fantail },
-    };
-    if ((await insertNew(store.records, [store.document(record)])).length === 0) return record;
-    const earlier = await store.records.findOne({ _id: record._id }, { projection: workingFields(store) });
-    if (!earlier) throw new Error("A unique index on the collection refuses this submission.");
-    if (!submission.isRepeatOf(earlier)) continue;
-    const { reason, afterMs } = submission.mayChange;
-    await store.records.updateOne(
-      {
-        _id: earlier._id,
-        [store.path.status]: words.anyOf(KINDS[submission.kind].no),
-        [store.path.reason]: reason,
-        [store.path.updated]: { $lte: new Date(now.getTime() - afterMs) },
-      },
-      {
-        $set: {
-          [store.path.status]: unasked.status,
-          [store.path.gov_status]: NOT_ASKED_YET,
-          [store.path.reason]: "",
-          [store.path.message]: "",
-        },
-      },
-    );
-    return earlier;
+      ...fields,
+      status: this.pending,
+      gov_status: NOT_ASKED_YET,
+      message: "",
+      fantail: { submitted: true, submission: key, ...fantail },
+    });
+  }
+
+  /** The time, a count and random bytes. An ordinary ObjectId would let a shopper guess the next one's. */
+  private nextId(now: Date): ObjectId {
+    const at = (this.count * 12) % this.noise.length;
+    if (at === 0) randomFillSync(this.noise);
+    const bytes = Buffer.from(this.noise.subarray(at, at + 12));
+    bytes.writeUInt32BE(Math.floor(now.getTime() / 1000));
+    bytes.writeUIntBE(this.count++ % 2 ** 24, 4, 3);
+    return new ObjectId(bytes);
   }
 }
 
-/** Ordinary ObjectIds count up, so that a shopper could ask for the status of the next one's. */
-function unguessableId(now: Date): ObjectId {
-  const bytes = randomBytes(12);
-  bytes.writeUInt32BE(Math.floor(now.getTime() / 1000));
-  return new ObjectId(bytes);
+/** Gives the id of each submission's record: one of `alike`, one with its key, or a new one. */
+export async function storeOnce(
+  store: Store,
+  submissions: Submission[],
+  alike: (submission: Submission) => StoredRecord[],
+  receivedAt?: Date,
+): Promise<ObjectId[]> {
+  const [first] = submissions;
+  if (!first) return [];
+  const [now, records] = [store.now(), new NewRecords(store, first.kind)];
+  const created = receivedAt && receivedAt < now ? receivedAt : now;
+  const earlier = await Promise.all(submissions.map((submission) => repeated(submission, alike(submission))));
+  const documents = submissions.map((each, at) => (earlier[at] ? undefined : records.document(each, now, created)));
+  const taken = new Set(
+    await insertNew(
+      store.records,
+      documents.filter((each) => each !== undefined),
+    ),
+  );
+  const settle = async (submission: Submission, at: number): Promise<ObjectId> => {
+    let [record, document] = [earlier[at], documents[at]];
+    for (let version = 1; document && taken.has(document); version++) {
+      const holder = await store.records.findOne({ [KEY]: document.fantail?.submission }, whole(store));
+      if (!holder) throw new SetupError("A unique index on the collection refuses this submission.");
+      record = await repeated(submission, [holder]);
+      if (record) break;
+      // The record with this key has been corrected since, or has another QR code.
+      document = records.document({ ...submission, key: `${submission.key}/${version}` }, now, created);
+      for (const refused of await insertNew(store.records, [document])) taken.add(refused);
+    }
+    if (record) await askAgainIfDue(store, submission.kind, record);
+    return (record ?? (document as StoredRecord))._id;
+  };
+  return pMap(submissions, settle, { concurrency: 8 });
+}
+
+/** Reads what `isRepeatOf` and the answer need. */
+export function whole(store: Store): { projection: Document } {
+  return { projection: workingFields(store, "submission") };
+}
+
+async function repeated(submission: Submission, records: StoredRecord[]): Promise<StoredRecord | undefined> {
+  for (const record of records) if (await submission.isRepeatOf(record)) return record;
+  return undefined;
+}
+
+async function askAgainIfDue(store: Store, kind: Kind, record: StoredRecord): Promise<void> {
+  const { reason, afterMs, queue } = MAY_CHANGE[kind];
+  if (record.reason !== reason) return;
+  const context = await openQueue(store, queue, { dryRun: false });
+  if (context.words.meaningOf(record.status) !== KINDS[kind].no) return;
+  const longAgo = { [store.path.updated]: { $lte: new Date(store.now().getTime() - afterMs) } };
+  await writeVerdicts(context, [{ record, status: "pending", gov_status: NOT_ASKED_YET }], longAgo);
 }
