@@ -1,9 +1,9 @@
 // Rounds of four overlapping runs. In each, new records arrive, jobs are killed, and something else goes wrong.
 import { setTimeout } from "node:timers/promises";
 import { expect } from "vitest";
-import type { Mischief } from "../../cli/stand-ins/ministry/server.ts";
+import { type Mischief, throttle } from "../../cli/stand-ins/ministry/server.ts";
 import { Dice } from "./seed.ts";
-import { ALL, type Trial } from "./trial.ts";
+import { ALL, FLOWS, type Trial } from "./trial.ts";
 
 export const MISCHIEF: Record<string, (form) => Mischief> = {
   hang: () => "hang",
@@ -16,7 +16,18 @@ export const MISCHIEF: Record<string, (form) => Mischief> = {
   "a page that repeats the request": (form) => ({ body: `<html>Bad request: ${JSON.stringify(form)}</html>` }),
 };
 
+/** A ministry that answers every call, wrongly. */
+export const LIES: Record<string, (form) => Mischief> = {
+  "not issued": () => "no",
+  "no details": (form) => (form.cardNo ? "no" : "no_details"),
+  "nothing found": () => ({ code: 915 }),
+};
+
 export interface Round {
+  /** One of `LIES`, which it tells for the whole round. */
+  lie?: string;
+  /** Calls a second above which it answers 429. */
+  throttledAbove?: number;
   /** The kinds of mischief, which take turns, and the share of calls that meet one. */
   mischief?: { kinds: string[]; share: number };
   /** Strikes while the round's calls are under way. */
@@ -38,6 +49,7 @@ export async function storm(trial: Trial, rounds: Round[]) {
     await trial.store(campaign.records.slice(index * share, (index + 1) * share));
     killed += await play(trial, round, share, served);
     abandoned += await trial.records.countDocuments({ "fantail.lease": { $exists: true } });
+    if (round.lie) await expectDisbelief(trial);
     // At times the next round begins while the dead jobs' leases still hold.
     await trial.passTime(trial.dice.pick([0, 120, 3600]));
   }
@@ -48,14 +60,33 @@ export async function storm(trial: Trial, rounds: Round[]) {
   expect(served, "mischief met").toEqual(new Set(rounds.flatMap(({ mischief }) => mischief?.kinds ?? [])));
 }
 
-async function play(trial: Trial, { mischief, blow }: Round, records: number, served: Set<string>): Promise<number> {
+/** The round's own runs may all have been killed before they had seen enough, so the next hour's meet the lie too. */
+async function expectDisbelief(trial: Trial) {
+  await trial.passTime(3600);
+  for (const flow of FLOWS) {
+    const { ok, output } = await (await trial.start(flow, ALL)).done;
+    // Those that a killed run has left to wait a day are not due.
+    if (ok) expect(JSON.parse(output).by_reason).not.toHaveProperty("wrong_verification_code");
+    else expect(JSON.parse(output).error.name).toBe("OutageError");
+  }
+}
+
+async function play(
+  trial: Trial,
+  { mischief, blow, lie, throttledAbove }: Round,
+  records: number,
+  served: Set<string>,
+): Promise<number> {
   const { dice, ministry } = trial;
   const callsBefore = ministry.calls.length;
   // A stream of its own, since how many calls a round makes differs from run to run.
   const luck = new Dice(String(dice.fraction()));
   const calmCalls = dice.between(0, records / 10);
   let turn = 0;
+  const throttled = throttle(throttledAbove ?? Number.POSITIVE_INFINITY);
   ministry.misbehave = (form) => {
+    if (lie) return LIES[lie](form);
+    if (throttledAbove) return throttled();
     const isDue = mischief && ministry.calls.length - callsBefore > calmCalls && luck.fraction() < mischief.share;
     if (!isDue) return { delayMs: luck.between(0, 20) };
     const kind = mischief.kinds[turn++ % mischief.kinds.length];

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { Binary } from "mongodb";
 import { expect, test } from "vitest";
 import { daysAgo } from "../../cli/demo/campaign.ts";
+import { invoiceKey } from "../../scripts/lib/ministry/term.ts";
 import { readNumber } from "../../scripts/lib/ministry/typed_invoice.ts";
 import { onlyReading } from "../../scripts/lib/ministry/typed_text.ts";
 import { scene, times } from "../support/scene.ts";
@@ -80,7 +81,7 @@ test("the same number in another term is another invoice, and an approval withou
   await expectVerdicts();
 });
 
-test("a claim is believed only while its holder is approved", async () => {
+test("an invoice is free once its approval is gone, and goes to a person if staff took that away", async () => {
   const { campaign, run, records, verdict } = await scene();
   const invoices = times(3, () => campaign.issued());
   const [revoked, deleted, retyped] = invoices.map((invoice) => campaign.submit("", invoice));
@@ -88,9 +89,9 @@ test("a claim is believed only while its holder is approved", async () => {
   await records.updateOne({ _id: revoked._id }, { $set: { "data.gov.status": "審核失敗" } });
   await records.deleteOne({ _id: deleted._id });
   await records.updateOne({ _id: retyped._id }, { $set: { "data.invNum": "ZZ99999999" } });
-  const heirs = invoices.map((invoice) => campaign.submit("", invoice));
+  const heirs = invoices.map((invoice) => campaign.submit("", invoice, { phone: "0911111111" }));
   await run("verify_invoices");
-  expect(await Promise.all(heirs.map(verdict))).toEqual(["approved", "approved", "approved"]);
+  expect(await Promise.all(heirs.map(verdict))).toEqual(["needs_review contested", "approved", "approved"]);
 });
 
 test("a status word that fantail does not know stops the run until it is mapped", async () => {
@@ -125,4 +126,42 @@ test("only the number is compared loosely: status words, tags and ids that look 
   await run("verify_invoices");
   expect(await Promise.all(copies.map(verdict))).toEqual([...times(3, () => "-1 duplicate"), "1"]);
   expect(await read(otherTag)).toEqual(otherTag);
+});
+
+test("times as people save them order the copies, and one with no single reading sends the tie to a person", async () => {
+  const { campaign, run, expectVerdicts } = await scene();
+  const [first, second, tie] = ["approved", "rejected duplicate", "needs_review ambiguous"];
+  for (const copies of [
+    { "2026/11/9 下午 3:00:00": second, "2026/11/6 上午 9:00:00": first },
+    { "115/11/06 下午 01:00": second, "11/13/2025 9:00 AM": first },
+    { "2026-11-06 1:00 PM": second, 46332.375: first },
+    { "03/04/2026 09:00": tie, "2026-03-20 09:00": tie },
+    { "03/04/2026 10:00": second, "2026-01-20 09:00": first },
+    { "last Tuesday": tie, "2026-03-20 10:00": tie },
+  ]) {
+    const invoice = campaign.issued();
+    for (const [created, expected] of Object.entries(copies))
+      campaign.submit(expected, invoice).created_timestamp = created;
+  }
+  await run("verify_invoices");
+  await expectVerdicts();
+});
+
+test("an older system's approval counts whatever it stored around the number", async () => {
+  const { campaign, run, expectVerdicts } = await scene();
+  for (const stored of [
+    ({ number }) => `${number}(全家)`,
+    ({ number }) => `發票號碼:${number}`,
+    ({ number }) => `="${number}"`,
+    ({ number }) => `No. ${number}`,
+    ({ number }) => `zz ${number.toLowerCase()} zz`,
+    (invoice) => invoiceKey(invoice) + invoice.random,
+    ({ number, random }) => `${number}1150101${random}${"0".repeat(56)}`,
+  ]) {
+    const invoice = campaign.issued();
+    campaign.submit("approved", invoice, { invNum: stored(invoice), ...APPROVED });
+    campaign.submit("rejected duplicate", invoice);
+  }
+  await run("verify_invoices");
+  await expectVerdicts();
 });

@@ -75,7 +75,7 @@ describe("dates", () => {
   test.each(["07/05/2023", "07052023", "26/12/20", "2023111", "112年07-08月", "7/5", "2023-07", "date 2023-07-05"])(
     "%s has no single reading, and is not refused",
     (value) => {
-      expect(readInvoice({ invNum: "AB12345678", invDate: value, random_number: "0123" })).toBe("ambiguous");
+      expect(readInvoice({ inv_num: "AB12345678", inv_date: value, random_number: "0123" })).toBe("ambiguous");
     },
   );
 

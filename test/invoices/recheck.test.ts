@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { daysAgo } from "../../cli/demo/campaign.ts";
 import { termOf } from "../../scripts/lib/ministry/term.ts";
-import { MINUTE, scene, times, until } from "../support/scene.ts";
+import { DAY, MINUTE, scene, times, until } from "../support/scene.ts";
 
 const APPROVED = { gov: { status: "審核通過" } };
 
@@ -83,4 +83,15 @@ test("repeating while there is more ends, although more than one run's invoices 
   const repeat = async () => (await run("recheck_approved", { limit: 2, skip_rechecked_within: 3600 })).more;
   expect([await repeat(), await repeat()]).toEqual([true, false]);
   expect(made.filter((record) => callsAbout(record).length === 0)).toEqual([]);
+});
+
+test("with a fixed rechecked_since, the loop ends although it takes days", async () => {
+  const { campaign, ministry, run, passTime } = await scene();
+  times(5, () => campaign.submit("", campaign.issued(), APPROVED));
+  const rechecked_since = new Date(Date.now() - 10 * DAY).toISOString();
+  const nextDay = async () => {
+    await passTime(2 * DAY);
+    return (await run("recheck_approved", { limit: 2, rechecked_since })).more;
+  };
+  expect([await nextDay(), await nextDay(), await nextDay(), ministry.calls.length]).toEqual([true, true, false, 5]);
 });

@@ -9,8 +9,21 @@ import { Failure } from "../../scripts/lib/ministry/failures.ts";
 import { receiptOf } from "../../scripts/lib/ministry/receipt.ts";
 import { invoiceReply } from "../../scripts/lib/ministry/replies.ts";
 import { twEinvoice } from "../../scripts/lib/ministry/tw_einvoice.resource.ts";
-import { verdictOfDate, verdictOfHeader, verdictOfReply } from "../../scripts/lib/verify/invoice_verdict.ts";
+import { answerOf, learnedFrom } from "../../scripts/lib/verify/facts.ts";
+import { lenientTerms, screen, verdictOfFacts, verdictOfHeader } from "../../scripts/lib/verify/judge.ts";
+import { periodRules } from "../../scripts/lib/verify/rules.ts";
 import { hasShared, sharedSample } from "../support/shared.ts";
+
+function verdictOfReply(invoice, reply, now) {
+  const answer = answerOf(invoice, reply, now);
+  if (answer instanceof Failure) return answer;
+  return verdictOfFacts(invoice, learnedFrom(invoice, reply, answer), lenientTerms(now));
+}
+
+function verdictOfDate(inv_date, period, now) {
+  const verdict = screen({ inv_num: "AB12345678", inv_date, random_number: "0123" }, periodRules(period), now);
+  return "status" in verdict ? verdict : undefined;
+}
 
 const NOW = new Date("2023-08-01T00:00:00Z");
 const CARRIER = { barcode: "/ABC+123", code: "1234" };
@@ -54,13 +67,16 @@ describe.skipIf(!hasShared)("samples", () => {
     ["INVENTED-detail-wrong-random", "AB12345678", "2023-04-08", { status: "rejected", reason: "wrong_random_number" }],
   ])("%s", async (name, number, day, verdict) => {
     const invoice = { number, day, random: "0123" };
-    expect(verdictOfReply(invoice, await (await served(name)).invoiceDetail(invoice), 7, NOW)).toMatchObject(verdict);
+    expect(verdictOfReply(invoice, await (await served(name)).invoiceDetail(invoice), NOW)).toMatchObject(verdict);
   });
 
   test("a header, and errors", async () => {
     const invoice = { number: "AB12345681", day: "2022-12-02" };
     const ask = async (name) => (await served(name)).invoiceHeader(invoice);
-    expect(verdictOfHeader(invoice, await ask("header-v05-ok"))).toEqual({ status: "approved", gov_status: "已確認" });
+    expect(verdictOfHeader(invoice, answerOf(invoice, await ask("header-v05-ok"), NOW))).toEqual({
+      status: "approved",
+      gov_status: "已確認",
+    });
     expect(await ask("error-951")).toMatchObject({ reason: "stamp_expired" });
     await expect(ask("error-904")).rejects.toThrow("code 904");
     await expect(ask("error-998")).rejects.toThrow("Check app_id");
@@ -159,7 +175,8 @@ test("days turn at midnight in Taipei", () => {
     ["2023-06-30", "2023-07-01", "2023-07-02", "2023-07-03"].map((day) => verdictOfDate(day, period, after)?.reason),
   ).toEqual(["out_of_period", undefined, undefined, "out_of_period"]);
   const unissued = { invNum: "AB12345678", invStatus: "該筆發票並無開立" };
-  const status = (now) => verdictOfReply({ number: "AB12345678", day: "2023-06-30" }, unissued, 7, now).status;
+  const status = (now) =>
+    verdictOfReply({ number: "AB12345678", day: "2023-06-30", random: "0123" }, unissued, now).status;
   expect([status(before), status(after)]).toEqual(["pending", "rejected"]);
 });
 
@@ -192,7 +209,7 @@ test("only a confirmed reply with this number, this date and items approves, how
     fc.property(damage, (changes) => {
       const body = JSON.parse(JSON.stringify({ ...good, ...changes }));
       const reply = invoiceReply.safeParse(body).data;
-      if (!reply || verdictOfReply(invoice, reply, 7, NOW).status !== "approved") return;
+      if (!reply || verdictOfReply(invoice, reply, NOW).status !== "approved") return;
       approvals += 1;
       expect(body).toMatchObject({ invNum: good.invNum, invDate: good.invDate, invStatus: good.invStatus });
       expect(body.details.length).toBeGreaterThan(0);

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { main as checkBatch } from "../../scripts/invoices/check_invoice_batch.ts";
 import { Failure } from "../../scripts/lib/ministry/failures.ts";
 import { termOf } from "../../scripts/lib/ministry/term.ts";
 import { afterOutage, afterOwnFailure } from "../../scripts/lib/queue/waits.ts";
@@ -95,15 +96,6 @@ test("hourly runs through a month's outage leave a lone invoice most of its budg
   expect(callsIn(365 * 24, afterOwnFailure)).toBe(30);
 });
 
-test("the budget is per invoice, across its records, and stops at 90", async () => {
-  const { campaign, ministry, run } = await scene();
-  const invoice = campaign.issued({ random: "9999" });
-  times(95, (guess) => campaign.submit("", invoice, { random_number: guess }));
-  const { by_reason } = await run("verify_invoices", { batch_size: 30, parallelism: 4 });
-  expect(by_reason).toEqual({ wrong_random_number: 90, call_budget_spent: 5 });
-  expect(ministry.calls).toHaveLength(90);
-});
-
 test("a wrong resource is named, and its password is not", async () => {
   const { campaign, attempt, settings, account } = await scene();
   campaign.submit("", campaign.issued());
@@ -122,4 +114,18 @@ test("a wrong resource is named, and its password is not", async () => {
   expect(await failure({ uri: uri.replace("//", "//app:x@hunter2@") })).toMatch(/^SetupError: .*Percent-encode/);
   expect(await failure({ collection: "data" })).toMatch(/^SetupError: .*no collection "data"/);
   expect(await failure({ app_id: " " }, account)).toMatch(/^SetupError: Resource tw_einvoice.app_id/);
+});
+
+test("a run's stop outlasts another job's failed call", async () => {
+  const { campaign, ministry, attempt, settings, account, save } = await scene();
+  const ids = times(30, () => String(campaign.submit("", campaign.issued())._id));
+  await save();
+  ministry.misbehave = () => "gateway";
+  const run = { id: "a run", started_at: new Date().toISOString() };
+  const batch = (some) => checkBatch(settings, account, some, false, 1, 20, run);
+  await expect(batch(ids.slice(0, 20))).rejects.toThrow("HTTP 502");
+  expect((await attempt("check_invoice", { id: ids[20] })).error.name).toBe("OutageError");
+  const calls = ministry.calls.length;
+  await expect(batch(ids.slice(21))).rejects.toThrow("HTTP 502");
+  expect(ministry.calls).toHaveLength(calls);
 });

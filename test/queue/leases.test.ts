@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { daysAgo } from "../../cli/demo/campaign.ts";
 import { deal } from "../../scripts/lib/queue/fetch.ts";
-import { MINUTE, scene, times, until } from "../support/scene.ts";
+import { DAY, MINUTE, scene, times, until } from "../support/scene.ts";
 
 test("overlapping runs never ask twice", async () => {
   const { campaign, ministry, run, save, expectVerdicts } = await scene();
@@ -120,4 +120,18 @@ test("batches hold each id once, and none is over its size", () => {
     expect(batches.flat().sort()).toEqual(ids.sort());
     expect(batches.filter(({ length }) => length === 0 || length > batch_size)).toEqual([]);
   }
+});
+
+test("the longest due go first, however many new records each run meets", async () => {
+  const { campaign, ministry, run, records, passTime } = await scene();
+  const late = times(5, () => campaign.unissued({ day: daysAgo(4) }));
+  for (const invoice of late) campaign.submit("", invoice);
+  await run("verify_invoices");
+  for (const invoice of late) ministry.api.addInvoice(invoice);
+  await passTime(8 * DAY);
+  const fresh = times(10, () => campaign.submit("", campaign.issued()));
+  fresh[9].created_timestamp = new Date(Date.now() - 30 * DAY);
+  expect((await run("verify_invoices", { limit: 6 })).more).toBe(true);
+  const approved = await records.distinct("data.invNum", { "data.gov.status": "審核通過" });
+  expect(approved).toEqual([...late.map(({ number }) => number), fresh[9].data.invNum]);
 });

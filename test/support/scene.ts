@@ -97,6 +97,15 @@ export async function scene({ store = {}, account = {}, resources: others = {} }
       );
     },
 
+    /** Makes what the ministry has said older. */
+    async ageFacts(ms) {
+      const facts = db.collection("fantail_calls");
+      for (const { _id, answers = {}, worked } of await facts.find().toArray()) {
+        for (const each of [...Object.values(answers), worked].filter(Boolean)) each.at = new Date(each.at - ms);
+        await facts.updateOne({ _id }, { $set: { answers, ...(worked && { worked }) } });
+      }
+    },
+
     /** MongoDB's clock cannot be set, so waits and leases are moved back instead. */
     async passTime(ms, fields = WAITS) {
       for (const field of fields) {

@@ -48,7 +48,7 @@ export class NoStreak<Item extends Queued, Outcome extends Result<Item>> {
 
   async open(health: Health): Promise<void> {
     this.written = unanswered(health);
-    this.isDoubted = !!health.distrusted_at && health.distrusted_at >= (health.yes_at ?? 0);
+    this.isDoubted = isDistrusted(health);
     if (!this.isDoubted) return;
     this.confirmAt = 1;
     // What a dry run or a killed job could not undo.
@@ -80,7 +80,7 @@ export class NoStreak<Item extends Queued, Outcome extends Result<Item>> {
     const waitMs = signal.aborted ? 0 : DAY_MS;
     this.postpone(this.held.splice(0), waitMs);
     if (!this.isDoubted) return undefined;
-    this.written = unanswered(await this.shared.update({ $max: { distrusted_at: this.context.now() } }));
+    this.written.push(...unanswered(await this.shared.update({ $max: { distrusted_at: this.context.now() } })));
     await this.retractWritten(waitMs);
     const message =
       `The service said no to ${LONGEST_STREAK} or more ${this.context.noun}s in a row and yes to none, and none is ` +
@@ -137,10 +137,14 @@ export class NoStreak<Item extends Queued, Outcome extends Result<Item>> {
 
   private async writeHeld(): Promise<void> {
     const calls = this.held.splice(0);
+    const noes = calls.map(({ task, at }) => ({ about: this.about(task), ids: task.records.map((r) => r._id), at }));
+    // Remembered first, in case this job dies. Looked at again after, in case another has undone the row meanwhile.
+    await this.shared.update({ $push: { noes: { $each: noes } } });
     this.stand(calls);
     await this.outlet.flush();
-    const noes = calls.map(({ task, at }) => ({ about: this.about(task), ids: task.records.map((r) => r._id), at }));
-    this.written = unanswered(await this.shared.update({ $push: { noes: { $each: noes } } }));
+    const { health } = await this.shared.read();
+    this.isDoubted = isDistrusted(health);
+    this.written = unanswered({ ...health, noes: [...(health.noes ?? []), ...noes] });
   }
 
   private async retractWritten(waitMs: number): Promise<void> {
@@ -172,6 +176,10 @@ export class NoStreak<Item extends Queued, Outcome extends Result<Item>> {
     const key = this.worker.keyOf?.(record) ?? idText(record._id);
     return createHash("sha256").update(key).digest("base64url").slice(0, 8);
   }
+}
+
+function isDistrusted({ distrusted_at, yes_at }: Health): boolean {
+  return !!distrusted_at && distrusted_at >= (yes_at ?? 0);
 }
 
 function unanswered({ noes = [], yes_at }: Health): WrittenNo[] {
