@@ -15,7 +15,7 @@ async function withControls() {
 
 describe("a ministry that says no to everything stops the run early, and nobody is rejected", () => {
   test.each(["no", "no_details", { code: 915 }])("%o", async (lie) => {
-    const { campaign, ministry, attempt, run, records, expectVerdicts } = await withControls();
+    const { campaign, ministry, attempt, run, records, passTime, expectVerdicts } = await withControls();
     times(300, () => campaign.submit("approved", campaign.issued()));
     ministry.misbehave = () => lie;
     expect((await attempt("verify_invoices", { batch_size: 7 })).error).toEqual({
@@ -25,6 +25,7 @@ describe("a ministry that says no to everything stops the run early, and nobody 
     expect(await records.countDocuments(REJECTED)).toBe(0);
     expect(ministry.calls.length).toBeLessThan(50);
     ministry.misbehave = () => undefined;
+    await passTime(DAY);
     await run("verify_invoices");
     await expectVerdicts();
   });

@@ -115,6 +115,7 @@ async function outcomesOf(
 ): Promise<InvoiceOutcome[]> {
   const { words, rulesOf } = context;
   const now = context.now();
+  const unasked: Verdict = { status: "pending", due_at: context.run.started_at };
   const outcomes: InvoiceOutcome[] = [];
   const open: { record: StoredRecord; question: Question }[] = [];
   const add = (record: StoredRecord, verdict: Verdict, facts?: Learned): void => {
@@ -161,8 +162,7 @@ async function outcomesOf(
       const header = newestHeader(facts);
       const verdict = header && verdictOfHeader(question, header);
       if (verdict?.reason === "voided") add(record, verdict);
-    } else
-      add(record, judge(record, question, facts, rulesOf(record), lenientTerms(now)) ?? { status: "pending" }, facts);
+    } else add(record, judge(record, question, facts, rulesOf(record), lenientTerms(now)) ?? unasked, facts);
   }
   return outcomes;
 }

@@ -1,6 +1,7 @@
 // Puts a checker of invoices or carriers on the common queue.
 import type { Document, ObjectId } from "mongodb";
 import { Failure } from "../ministry/failures.ts";
+import { idText } from "../mongo/ids.ts";
 import { DAY_MS } from "../platform/calendar.ts";
 import { stateOf } from "../queue/context.ts";
 import { isLeasedTo, lease, readRecords } from "../queue/leases.ts";
@@ -67,8 +68,12 @@ export function recordWorker(context: RecordContext, calls: Calls, checker: Chec
   async function controls(turn: number, count: number): Promise<(() => Promise<boolean>)[]> {
     const good = { ...store.ofKind(queue.kind), [store.path.status]: words.anyOf(yes), ...checker.controls };
     const all = await store.records.find(good, { projection: { _id: 1 }, limit: CONTROLS_IN_ROTATION }).toArray();
-    const ids = all.slice(0, count).map((_, at) => all[(turn * count + at) % all.length]?._id as ObjectId);
-    return (await readRecords(context, ids)).map((record) => () => checker.passes(record));
+    const ids = all
+      .slice(0, count)
+      .map((_, at) => all[(turn + at * Math.ceil(all.length / count)) % all.length]?._id as ObjectId);
+    const records = await readRecords(context, ids);
+    const place = ({ _id }: StoredRecord): number => ids.map(idText).indexOf(idText(_id));
+    return records.sort((a, b) => place(a) - place(b)).map((record) => () => checker.passes(record));
   }
 
   async function retract(ids: ObjectId[], since: Date, { due_at }: Wait): Promise<void> {
