@@ -1,8 +1,11 @@
 summary: Download a Seoul data set
 description: Saves every row of a service as a CSV file under the file_root folder, after waiting for the data if asked to.
 schema:
-  order: [service, date, filters, path, overwrite, concurrency, timeout, poke_interval, soft_fail]
+  order: [service, date, offset, timezone, filters, path, overwrite, concurrency, timeout, poke_interval, soft_fail]
   properties:
+    timezone:
+      type: string
+      description: Has no effect, since Seoul's data is always by Seoul's clock
     timeout:
       description: Seconds to wait for the data to appear. 0 downloads what is there now
       default: 0
@@ -17,6 +20,7 @@ value:
         input_transforms:
           service: { type: javascript, expr: flow_input.service }
           date: { type: javascript, expr: flow_input.date }
+          offset: { type: javascript, expr: flow_input.offset }
           filters: { type: javascript, expr: flow_input.filters }
           timeout: { type: javascript, expr: flow_input.timeout }
           poke_interval: { type: javascript, expr: flow_input.poke_interval }
@@ -33,6 +37,7 @@ value:
           file_root: { type: static, value: "$res:f/fantail/file_root" }
           service: { type: javascript, expr: flow_input.service }
           date: { type: javascript, expr: flow_input.date }
+          offset: { type: javascript, expr: flow_input.offset }
           filters: { type: javascript, expr: flow_input.filters }
           path: { type: javascript, expr: flow_input.path }
           overwrite: { type: javascript, expr: flow_input.overwrite }

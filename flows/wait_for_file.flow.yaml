@@ -1,11 +1,14 @@
 summary: Wait for a file
 description: Waits until a file, folder or glob under the file_root folder is there and no longer being written.
 schema:
-  order: [path, stable_for, date]
+  order: [path, marker, min_count, stable_for, newer_than, ignore]
 sensor:
   script: f/fantail/sensors/poke_file
   input_transforms:
     file_root: { type: static, value: "$res:f/fantail/file_root" }
     path: { type: javascript, expr: flow_input.path }
+    marker: { type: javascript, expr: flow_input.marker }
+    min_count: { type: javascript, expr: flow_input.min_count }
     stable_for: { type: javascript, expr: flow_input.stable_for }
-    date: { type: javascript, expr: flow_input.date }
+    newer_than: { type: javascript, expr: flow_input.newer_than }
+    ignore: { type: javascript, expr: flow_input.ignore }

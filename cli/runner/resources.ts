@@ -1,59 +1,73 @@
-// Windmill's resources API: the --resources file, and the `state` resources in which alerts are remembered.
+// Windmill's resources API: the --resources file, and the `state` resources in which alerts and files are remembered.
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { json } from "node:stream/consumers";
+import { ifPresent } from "../../scripts/lib/platform/paths.ts";
+import { workspaceFolder } from "./history.ts";
 import type { Run } from "./job.ts";
 import { isRecord } from "./json.ts";
 
-type States = Record<string, { value: unknown; edited_at: string }>;
+interface State {
+  value: unknown;
+  edited_at: string;
+}
 
 const FOLDER = join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "fantail");
 
 export const RESOURCE_ROUTES: Record<string, (run: Run, rest: string, request: IncomingMessage) => unknown> = {
   "resources/get_value/": (run, path) => {
-    const value = run.resources[path] ?? statesOf(run)[path]?.value;
+    const value = run.resources[path] ?? stateAt(run, path)?.value;
     if (value === undefined) throw new Error(`Resource ${path} not found`);
     return value;
   },
   "resources/list": (run, _rest, request) => {
     const start = new URL(request.url ?? "", "http://127.0.0.1").searchParams.get("path_start");
-    const states = Object.entries(statesOf(run)).filter(([path]) => start && path.startsWith(start));
-    return states.map(([path, { edited_at }]) => ({ path, edited_at }));
+    const paths = start ? readdirSync(folderOf(run, start)).map(decodeURIComponent) : [];
+    return paths.flatMap((path) => {
+      const state = start && path.startsWith(start) && stateAt(run, path);
+      return state ? [{ path, edited_at: state.edited_at }] : [];
+    });
   },
   "resources/create": async (run, _rest, request) => {
     const { path, value } = (await json(request)) as { path: string; value: unknown };
-    if (path in statesOf(run)) throw new Error(`Resource ${path} already exists`);
-    keep(run, path, value);
+    // A link fails if the name is taken, as Windmill does.
+    keep(run, path, value, linkSync);
   },
   "resources/update_value/": async (run, path, request) =>
-    keep(run, path, ((await json(request)) as { value: unknown }).value),
-  "resources/delete/": (run, path) => keep(run, path, undefined),
+    keep(run, path, ((await json(request)) as { value: unknown }).value, renameSync),
+  "resources/delete/": (run, path) => rmSync(fileOf(run, path), { force: true }),
 };
 
-/** Runs that alert the same address share their memory, so that one started by cron does not alert every hour. */
-function fileOf({ resources }: Run): string | undefined {
+/**
+ * Runs that alert the same address share their alerts, so that one started by cron does not alert every hour. Other
+ * states belong to the working folder, and outlast a restart of the machine.
+ */
+function folderOf({ resources }: Run, path: string): string {
   const settings = resources["f/fantail/settings"];
-  const url = isRecord(settings) ? settings.alert_url : undefined;
-  return url ? join(FOLDER, `${createHash("sha256").update(String(url)).digest("hex").slice(0, 16)}.json`) : undefined;
+  const owner = path.startsWith("f/fantail/alerts/") ? isRecord(settings) && settings.alert_url : process.cwd();
+  if (!owner) return workspaceFolder("alerts");
+  const folder = join(FOLDER, createHash("sha256").update(String(owner)).digest("hex").slice(0, 16));
+  mkdirSync(folder, { recursive: true });
+  return folder;
 }
 
-function statesOf(run: Run): States {
-  const file = fileOf(run);
-  if (file && existsSync(file)) return JSON.parse(readFileSync(file, "utf8"));
-  return (run.states.get("resources") as States | undefined) ?? {};
+function fileOf(run: Run, path: string): string {
+  return join(folderOf(run, path), encodeURIComponent(path));
 }
 
-function keep(run: Run, path: string, value: unknown): void {
-  const states = statesOf(run);
-  if (value === undefined) delete states[path];
-  else states[path] = { value, edited_at: new Date().toISOString() };
-  run.states.set("resources", states);
-  const file = fileOf(run);
-  if (!file) return;
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(`${file}.${run.id}`, JSON.stringify(states));
-  renameSync(`${file}.${run.id}`, file);
+function stateAt(run: Run, path: string): State | undefined {
+  return ifPresent(() => JSON.parse(readFileSync(fileOf(run, path), "utf8")));
+}
+
+function keep(run: Run, path: string, value: unknown, place: (from: string, to: string) => void): void {
+  const part = join(folderOf(run, path), run.id);
+  writeFileSync(part, JSON.stringify({ value, edited_at: new Date().toISOString() }));
+  try {
+    place(part, fileOf(run, path));
+  } finally {
+    rmSync(part, { force: true });
+  }
 }

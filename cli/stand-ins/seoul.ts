@@ -3,12 +3,11 @@ import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout } from "node:timers/promises";
-import { compactDay } from "../../scripts/lib/platform/calendar.ts";
 import type { SeoulOpenData } from "../../scripts/lib/sources/seoul/seoul_open_data.resource.ts";
 
 export interface Published {
   service: string;
-  /** `YYYY-MM-DD`, for a service that takes a day. */
+  /** The day, hour or month, for a service that takes one: `2024-06-17`, `2024-06-17T09` or `2024-06`. */
   date?: string;
   count: number;
   /** Makes row n, counted from 1. */
@@ -84,7 +83,9 @@ export async function startSeoul(): Promise<SeoulStandIn> {
     const mishap = standIn.mishap?.(call);
     // Asked with no day, a dated service sends whatever it has.
     const data = published.findLast(
-      ({ service: name, date }) => name === service && (!date || !filters[0] || filters[0] === compactDay(date)),
+      ({ service: name, date }) =>
+        name === service &&
+        (!date || !filters[0] || digitsOf(filters.filter((part) => /^[\d-]+$/.test(part)).join()) === digitsOf(date)),
     );
     const known = service in ROOTS || published.some((data) => data.service === service);
     await setTimeout(standIn.delayMs);
@@ -111,6 +112,10 @@ export async function startSeoul(): Promise<SeoulStandIn> {
     },
   };
   return standIn;
+}
+
+function digitsOf(text: string): string {
+  return text.replace(/\D/g, "");
 }
 
 function refusalOf(

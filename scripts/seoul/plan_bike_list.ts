@@ -1,8 +1,9 @@
 import { day } from "../lib/platform/fields.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
-import { withDay } from "../lib/platform/paths.ts";
-import { runDay } from "../lib/platform/windmill.ts";
+import { fillPath } from "../lib/platform/time.ts";
+import { runTime } from "../lib/platform/time_defaults.ts";
 import { period } from "../lib/sensor/inputs.ts";
+import { SEOUL } from "../lib/sources/seoul/dataset.ts";
 
 export const form = defineForm({
   summary: "bike_list_daily step: settle the day and the times",
@@ -27,8 +28,8 @@ export async function main(
     form,
     { date, poke_interval, poke_timeout, reschedule_interval, reschedule_timeout },
     async (input) => {
-      const settled = input.date ?? (await runDay());
-      return { ...input, date: settled, path: withDay("bikeList/{yyyymmdd}/bikeList.csv", settled) };
+      const time = await runTime({ date: input.date, timezone: SEOUL });
+      return { ...input, date: time.hour.slice(0, 10), path: fillPath("bikeList/{yyyymmdd}/bikeList.csv", time) };
     },
   );
 }

@@ -1,8 +1,8 @@
 import { defineForm } from "../lib/platform/form.ts";
 import { runCheck } from "../lib/sensor/poke.ts";
 import type { Poke } from "../lib/sensor/rules.ts";
-import { checkDataset } from "../lib/sources/seoul/check.ts";
-import { datasetInputs, datasetOf } from "../lib/sources/seoul/dataset.ts";
+import { seoulSource } from "../lib/sources/seoul/check.ts";
+import { datasetInputs } from "../lib/sources/seoul/dataset.ts";
 import { type SeoulOpenData, seoulOpenData } from "../lib/sources/seoul/seoul_open_data.resource.ts";
 
 export const form = defineForm({
@@ -16,13 +16,7 @@ export async function main(
   service: string,
   date?: string,
   filters?: string,
+  offset?: string,
 ): Promise<Poke> {
-  return runCheck(
-    form,
-    { seoul_open_data, service, date, filters },
-    {
-      check: (input, circumstances) =>
-        checkDataset(input.seoul_open_data, datasetOf(input, circumstances.time.hour.slice(0, 10)), circumstances),
-    },
-  );
+  return runCheck(form, { seoul_open_data, service, date, filters, offset }, seoulSource);
 }

@@ -1,14 +1,22 @@
-import { InputError, messageOf } from "../lib/platform/errors.ts";
+import { messageOf } from "../lib/platform/errors.ts";
 import { count, flag } from "../lib/platform/fields.ts";
 import { type FileRoot, fileRoot } from "../lib/platform/file_root.resource.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
-import { namesBelow, namesFolder, openRoot, pathField, placeOf, withDay } from "../lib/platform/paths.ts";
+import { fileUnder, pathField } from "../lib/platform/paths.ts";
 import { checkReplaceable } from "../lib/platform/publish.ts";
 import { counted, type Report, report } from "../lib/platform/report.ts";
 import { log } from "../lib/platform/secrets.ts";
-import { runDay } from "../lib/platform/windmill.ts";
+import { fillPath } from "../lib/platform/time.ts";
+import { runTime } from "../lib/platform/time_defaults.ts";
 import { wake } from "../lib/sensor/wake.ts";
-import { datasetInputs, datasetOf, titleOf } from "../lib/sources/seoul/dataset.ts";
+import {
+  datasetInputs,
+  datasetOf,
+  refuseFalseHistory,
+  seoulTime,
+  titleOf,
+  usualPath,
+} from "../lib/sources/seoul/dataset.ts";
 import { saveCsv } from "../lib/sources/seoul/download.ts";
 import { pagesOf } from "../lib/sources/seoul/pages.ts";
 import { type SeoulOpenData, seoulOpenData } from "../lib/sources/seoul/seoul_open_data.resource.ts";
@@ -21,7 +29,9 @@ export const form = defineForm({
     seoul_open_data: seoulOpenData,
     file_root: fileRoot,
     ...datasetInputs,
-    path: pathField("The file to write, under the root. Empty means SERVICE/{yyyymmdd}/SERVICE.csv").optional(),
+    path: pathField(
+      "The file to write, under the root. Empty means SERVICE/{yyyymmdd}/SERVICE.csv, or the like for an hour or a month",
+    ).optional(),
     overwrite: flag("Replace the file if it exists"),
     concurrency: count("Pages fetched at once", 32).default(8),
   },
@@ -42,21 +52,18 @@ export async function main(
   service: string,
   date?: string,
   filters?: string,
+  offset?: string,
   path?: string,
   overwrite: boolean = false,
   concurrency: number = 8,
 ): Promise<Saved & Report> {
-  const args = { seoul_open_data, file_root, service, date, filters, path, overwrite, concurrency };
+  const args = { seoul_open_data, file_root, service, date, filters, offset, path, overwrite, concurrency };
   return runScript(form, args, async (input) => {
-    const dataset = datasetOf(input, await runDay());
-    const template = input.path ?? `${dataset.service}/{yyyymmdd}/${dataset.service}.csv`;
-    if (namesFolder(template)) throw new InputError("path", `${template} is a folder; name a file`);
-    const names = namesBelow(input.file_root, withDay(template, dataset.date));
-    const target = {
-      place: placeOf(openRoot(input.file_root), names),
-      path: names.join("/"),
-      overwrite: input.overwrite,
-    };
+    const time = await runTime(seoulTime(input, input));
+    const dataset = datasetOf(input, time);
+    const template = input.path ?? usualPath(dataset);
+    const target = { ...fileUnder(input.file_root, fillPath(template, time)), overwrite: input.overwrite };
+    refuseFalseHistory(dataset, time, template, Date.now());
     checkReplaceable(target.place, target.path, target.overwrite);
 
     const { rows, columns } = await saveCsv(pagesOf(input.seoul_open_data, dataset, input.concurrency), target);

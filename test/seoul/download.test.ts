@@ -26,6 +26,7 @@ describe.each(["data set", "page"])("where list_total_count is the size of the %
       date,
     });
     expectExact(root, count);
+    expect(seoul.calls.length - Math.ceil(count / 1000)).toBeLessThanOrEqual(3 + count / 4000);
   });
 
   test("pages that fail, come short or claim to be past the end are asked again", async () => {
@@ -146,11 +147,38 @@ test.each([
   [{ path: "a-file/use.csv" }, "path: a file has the name of one of the folders"],
   [{ path: "{date}/use.csv" }, "path: {date} is not filled in"],
   [{ path: "{{ ds }}.csv" }, "path: {{ ds }} is not filled in"],
-  [{ filters: "{yyyymm}" }, "filters: {yyyymm} is not filled in"],
+  [{ filters: "{yyyymm}" }, "filters: tbCycleRentUseDayInfo must be asked for a day"],
+  [{ service: "bikeList" }, "date: bikeList gives a live snapshot"],
 ])("%o is refused", async (args, message) => {
   const { seoul, root, put, resources } = await scratchSeoul();
   put("a-file");
   seoul.publish({ service, date, count: 3 });
   expect((await run("download_seoul_data", { ...ARGS, ...args }, resources)).error?.message).toContain(message);
   expect(readdirSync(root)).toEqual(["a-file"]);
+});
+
+test("a service that sends later days too is ready, and saved, for the day's own rows only", async () => {
+  const { seoul, root, resources } = await scratchSeoul();
+  const args = { ...ARGS, service: "tbCycleFailureReport", timeout: 0.1, soft_fail: true };
+  const publish = (isOfTheDay: (n: number) => boolean) =>
+    seoul.publish({
+      ...args,
+      count: 2100,
+      row: (n) => ({ n, regDttm: `2024-06-${isOfTheDay(n) ? 17 : 18} 08:00:00` }),
+    });
+  publish(() => false);
+  expect((await run("download_seoul_data", args, resources)).result.summary).toContain("rows of 2024-06-18");
+  publish((n) => n % 1050 === 0);
+  expect((await run("download_seoul_data", args, resources)).result.rows).toBe(2);
+  expect(saved(root)).toBe("\uFEFFn,regDttm\r\n1050,2024-06-17 08:00:00\r\n2100,2024-06-17 08:00:00\r\n");
+});
+
+test.each([
+  ["CardSubwayTime", { date: "2024-07", offset: "-1mo" }, "2024-06", { USE_MM: "202406" }, "202406"],
+  ["bikeListHist", { date: "2024-06-17T09" }, "2024-06-17T09", { stationDt: "2024061709" }, "20240617/09"],
+])("%s is waited for and saved under its own time", async (service, time, date, row, folder) => {
+  const { seoul, resources } = await scratchSeoul();
+  seoul.publish({ service, date, count: 3, row: () => row });
+  const { result } = await run("download_seoul_data", { service, ...time, timeout: 5 }, resources);
+  expect(result).toMatchObject({ date, rows: 3, path: `${service}/${folder}/${service}.csv` });
 });

@@ -1,8 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { csvLine } from "../../scripts/lib/platform/csv_line.ts";
-import { datasetOf, otherDay } from "../../scripts/lib/sources/seoul/dataset.ts";
+import { settleTime } from "../../scripts/lib/platform/time.ts";
+import { datasetOf, refuseFalseHistory, seoulTime } from "../../scripts/lib/sources/seoul/dataset.ts";
 import { readReply } from "../../scripts/lib/sources/seoul/reply.ts";
+import { otherTime } from "../../scripts/lib/sources/seoul/row_time.ts";
 import { hasShared, sharedSample } from "../support/shared.ts";
 
 test.skipIf(!hasShared).each([
@@ -64,8 +66,43 @@ test("a reply that is cut short is a fault, and no body crashes the reader", () 
   fc.assert(oddRows, { seed: 4, numRuns: 500 });
 });
 
+test("a record of citydata_cmrcl is one row with its area, whatever the total counts", () => {
+  const RESULT = { resultCode: "INFO-000", resultMsg: "ok" };
+  const reply = readReply(JSON.stringify({ list_total_count: 7, AREA_NM: "명동", LIVE: { LEVEL: "한산" }, RESULT }));
+  expect(reply).toEqual({ kind: "rows", rows: [{ AREA_NM: "명동", LEVEL: "한산" }], total: undefined });
+});
+
+/** Just after midnight on 1 March in Seoul, for a schedule in a zone where it is still February. */
+const scheduled_at = Date.parse("2024-03-01T00:10+09:00");
+const timeFor = (asked, date?) => settleTime(seoulTime(asked, asked), { date, scheduled_at, timezone: "Europe/Paris" });
+const of = (asked, inherited?) => datasetOf(asked, timeFor(asked, inherited));
+
+test.each([
+  [{ service: "CardSubwayTime" }, undefined, "2024-02", ["202402"]],
+  [{ service: "other", filters: "{yyyymm}/1호선" }, "2023-07-06", "2023-06", ["202306", "1호선"]],
+  [{ service: "other", filters: "{yyyymm}", date: "2023-07" }, undefined, "2023-07", ["202307"]],
+  [{ service: "bikeListHist" }, undefined, "2024-02-29T23", ["2024022923"]],
+  [{ service: "tbCycleRentData", offset: "-2h" }, "2024-06-17T09", "2024-06-17T07", ["2024-06-17", "07"]],
+  [{ service: "other" }, "2024-06-17", "2024-06-16", ["20240616"]],
+  [{ service: "other", date: "2024-06-17" }, "2020-01-01", "2024-06-17", ["20240617"]],
+])("%j in a flow for %s is of %s", (asked, inherited, date, filters) => {
+  expect(of(asked, inherited)).toMatchObject({ date, filters });
+});
+
+test.each([
+  [{ service: "bikeList" }, "{yyyymmdd}/{hh}", true],
+  [{ service: "bikeList", date: "2024-03-01" }, "{yyyymmdd}", true],
+  [{ service: "other", filters: "202301", date: "2023-01" }, "{yyyymm}", true],
+  [{ service: "bikeList", date: "2024-02-28" }, "fixed.csv", false],
+  [{ service: "bikeList", date: "2024-03-01T05" }, "{hh}", false],
+  [{ service: "bikeList", filters: "{yyyymmdd}", date: "2024-01-01" }, "{yyyymmdd}", false],
+  [{ service: "other", filters: "none", offset: "-1mo" }, "{yyyymm}", false],
+])("%j may be saved as %s: %s", (asked, path, may) => {
+  const saving = expect(() => refuseFalseHistory(of(asked), timeFor(asked), path, scheduled_at + 60_000));
+  may ? saving.not.toThrow() : saving.toThrow(/^date: .* live snapshot/);
+});
+
 test("a dated service is asked for yesterday and never without a day; bikeList is sent none", () => {
-  const of = (asked) => datasetOf(asked, "2024-03-01");
   expect(of({ service: "anyService" })).toMatchObject({ date: "2024-02-29", filters: ["20240229"] });
   expect(of({ service: "bikeList" })).toMatchObject({ date: "2024-03-01", filters: [] });
   expect(of({ service: "bikeList", date: "2024-01-01" }).filters).toEqual([]);
@@ -75,9 +112,11 @@ test("a dated service is asked for yesterday and never without a day; bikeList i
 });
 
 test("the day on which a row was loaded is not its day", () => {
-  const dataset = datasetOf({ service: "other", date: "2026-08-04" }, "2026-08-05");
-  expect(otherDay({ USE_YMD: "20260801", REG_YMD: "20260804" }, dataset)).toBe("2026-08-01");
-  expect(otherDay({ MSRDT: "202608041300", COUNT: "12" }, dataset)).toBeUndefined();
+  const dataset = of({ service: "other", date: "2026-08-04" });
+  expect(otherTime({ USE_YMD: "20260801", REG_YMD: "20260804" }, dataset)).toBe("2026-08-01");
+  expect(otherTime({ MSRDT: "202608041300", COUNT: "12" }, dataset)).toBeUndefined();
+  expect(otherTime({ USE_MM: "202401", RIDERS: "202402" }, of({ service: "CardSubwayTime" }))).toBe("2024-01");
+  expect(otherTime({ stationDt: "2024030100" }, of({ service: "bikeListHist" }))).toBe("2024-03-01T00");
 });
 
 test("a cell is changed only if a spreadsheet would run it", () => {

@@ -78,7 +78,7 @@ test("bikeList is sent no date, and works with the key named sample", async () =
   expect(seoul.calls).toEqual([{ service: "bikeList", first: 1, last: 5, filters: [] }]);
 });
 
-test("checkSeoul says what is wrong and how to mend it", async () => {
+test("checkSeoul says what is wrong and how to fix it", async () => {
   const { seoul } = await scratchSeoul();
   expect(await checkSeoul({ ...seoul.resource, api_key: ` ${seoul.resource.api_key}\n` })).toBe(
     "Seoul's API accepts the key.",

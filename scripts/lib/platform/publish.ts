@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { link, mkdir, open, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { InputError } from "./errors.ts";
-import { errorCode, ifPresent } from "./paths.ts";
+import { errorCode, explained, ifPresent } from "./paths.ts";
 
 /** File sensors do not see a file that ends like this. */
 export const PART_ENDING = ".fantail-part";
@@ -23,10 +23,12 @@ export async function publish(
 ): Promise<void> {
   await mkdir(dirname(place), { recursive: true }).catch((error) => {
     const isFileInTheWay = ["EEXIST", "ENOTDIR"].includes(errorCode(error) ?? "");
-    throw isFileInTheWay ? new InputError("path", `a file has the name of one of the folders in ${path}`) : error;
+    throw isFileInTheWay
+      ? new InputError("path", `a file has the name of one of the folders in ${path}`)
+      : explained(error);
   });
   const part = join(dirname(place), `.${crypto.randomUUID()}${PART_ENDING}`);
-  const file = await open(part, "wx");
+  const file = await open(part, "wx").catch((error) => Promise.reject(explained(error)));
   try {
     for await (const piece of content) await file.writeFile(piece);
     await file.sync();

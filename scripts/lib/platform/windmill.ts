@@ -1,6 +1,5 @@
 // What scripts ask of the Windmill server that runs them.
 import ky, { HTTPError, type Options } from "ky";
-import { dayIn } from "./calendar.ts";
 import { OutageError, SetupError } from "./errors.ts";
 
 export async function api<Reply>(path: string, options: Options = {}): Promise<Reply> {
@@ -26,11 +25,6 @@ export async function sharedClock(): Promise<() => number> {
   const time = await api<number>("/jobs/db_clock");
   const readAt = performance.now();
   return () => Math.floor(time + performance.now() - readAt);
-}
-
-/** The day in Seoul for which the whole run was scheduled, however late it started and however long it lasts. */
-export async function runDay(): Promise<string> {
-  return dayIn("Seoul", await api<number>(`jobs/queue/scheduled_for/${process.env.WM_ROOT_JOB_ID}`));
 }
 
 /** A job's arguments as they were sent, with `$res:` and `$var:` references not yet resolved. */

@@ -3,40 +3,50 @@ import { addDays, dayIn, startOfDay } from "../../platform/calendar.ts";
 import { OutageError, SetupError } from "../../platform/errors.ts";
 import { readInput } from "../../platform/input.ts";
 import { counted } from "../../platform/report.ts";
-import { type Circumstances, notYet } from "../../sensor/check.ts";
+import { notYet, type Source } from "../../sensor/check.ts";
 import type { Poke } from "../../sensor/rules.ts";
-import { fetchPage, QuotaError, REQUEST_SECONDS } from "./client.ts";
-import { type Dataset, lackTheirDay, namesOf, otherDay, titleOf } from "./dataset.ts";
+import { fetchPage, PAGE_ROWS, QuotaError, REQUEST_SECONDS } from "./client.ts";
+import { type Asked, type Dataset, datasetOf, namesOf, seoulTime, serviceOf, titleOf } from "./dataset.ts";
+import { lackTheirDay, otherTime, withinDay } from "./row_time.ts";
 import { type SeoulAccount, seoulOpenData } from "./seoul_open_data.resource.ts";
 
 /** As many as the key named sample may ask for. */
 const FIRST_ROWS = { first: 1, last: 5 };
+/** Of a service that sends later days too. A month of bike failures is about 15 pages. */
+const MOST_ROWS_SEARCHED = 30_000;
 const SETUP_SECONDS = 10;
 
-/** The Seoul check: ready once there are rows, and they are of the day asked for. */
-export async function checkDataset(
-  account: SeoulAccount,
-  dataset: Dataset,
-  { limit, now }: Circumstances,
-): Promise<Poke> {
-  const poke = await lookAt(account, dataset, Math.min(limit, REQUEST_SECONDS)).catch((error): Poke => {
-    if (!(error instanceof QuotaError)) return notYet(error);
-    const midnight = startOfDay("Seoul", addDays(dayIn("Seoul", now()), 1));
-    return { ready: false, fault: true, saw: error.message, not_for: (Number(midnight) - now()) / 1000 };
-  });
-  return { ...poke, about: { service: dataset.service, date: dataset.date }, waits_for: namesOf(dataset) };
-}
+/** Ready once there are rows, and they are of the time asked for. */
+export const seoulSource: Source<Asked & { seoul_open_data: SeoulAccount }> = {
+  time: seoulTime,
+  async check(input, { time, limit, now }) {
+    const dataset = datasetOf(input, time);
+    const signal = AbortSignal.timeout(Math.ceil(Math.min(limit, REQUEST_SECONDS) * 1000));
+    const poke = await lookAt(input.seoul_open_data, dataset, signal).catch((error): Poke => {
+      if (!(error instanceof QuotaError)) return notYet(error);
+      const midnight = startOfDay("Seoul", addDays(dayIn("Seoul", now()), 1));
+      return { ready: false, fault: true, saw: error.message, not_for: (Number(midnight) - now()) / 1000 };
+    });
+    return { ...poke, about: { service: dataset.service, date: dataset.date }, waits_for: namesOf(dataset) };
+  },
+};
 
-async function lookAt(account: SeoulAccount, dataset: Dataset, seconds: number): Promise<Poke> {
-  const { rows, total } = await fetchPage(account, dataset, FIRST_ROWS, AbortSignal.timeout(Math.ceil(seconds * 1000)));
+async function lookAt(account: SeoulAccount, dataset: Dataset, signal: AbortSignal): Promise<Poke> {
+  const { rows: sent, total } = await fetchPage(account, dataset, FIRST_ROWS, signal);
   const title = titleOf(dataset);
-  if (rows.length === 0) return { ready: false, saw: `${title} has no rows yet` };
-  const other = rows.map((row) => otherDay(row, dataset)).find(Boolean);
+  if (sent.length === 0) return { ready: false, saw: `${title} has no rows yet` };
+  let rows = withinDay(sent, dataset);
+  // Nothing says in which order such a service sends its days.
+  const end = Math.min(total ?? 0, MOST_ROWS_SEARCHED);
+  for (let first = FIRST_ROWS.last + 1; rows.length === 0 && first <= end; first += PAGE_ROWS) {
+    rows = withinDay((await fetchPage(account, dataset, { first, last: first + PAGE_ROWS - 1 }, signal)).rows, dataset);
+  }
+  const other = (rows.length > 0 ? rows : sent).map((row) => otherTime(row, dataset)).find(Boolean);
   if (other) return { ready: false, saw: `${title} answers with rows of ${other}` };
   if (lackTheirDay(rows, dataset)) return { ready: false, saw: `${title} answers with rows that have no day` };
 
   // A total that equals the rows asked for may be just the size of the page.
-  const count = total === undefined || total === FIRST_ROWS.last ? null : total;
+  const count = total === undefined || total === FIRST_ROWS.last || serviceOf(dataset.service).hasWindow ? null : total;
   return {
     ready: true,
     saw: `${title} has ${count ? counted(count, "row") : "rows"}`,

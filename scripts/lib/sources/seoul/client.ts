@@ -25,6 +25,7 @@ export class QuotaError extends Error {
   override name = "QuotaError";
 }
 
+export const PAGE_ROWS = 1000;
 export const REQUEST_SECONDS = 30;
 const LARGEST_REPLY_BYTES = 32 * 2 ** 20;
 const LONGEST_MESSAGE = 200;

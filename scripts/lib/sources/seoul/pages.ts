@@ -4,11 +4,11 @@ import { isDeepStrictEqual } from "node:util";
 import { pMapIterable } from "p-map";
 import { InputError, OutageError } from "../../platform/errors.ts";
 import { log } from "../../platform/secrets.ts";
-import { fetchPage, type Page, REQUEST_SECONDS } from "./client.ts";
-import { type Dataset, otherDay, titleOf } from "./dataset.ts";
+import { fetchPage, PAGE_ROWS, type Page, REQUEST_SECONDS } from "./client.ts";
+import { type Dataset, titleOf } from "./dataset.ts";
+import { otherTime, withinDay } from "./row_time.ts";
 import type { SeoulAccount } from "./seoul_open_data.resource.ts";
 
-const PAGE_ROWS = 1000;
 const MOST_ROWS = 10_000_000;
 const RETRY_AFTER_MS = [200, 600, 1800, 5400];
 
@@ -47,13 +47,15 @@ export async function* pagesOf(account: SeoulAccount, dataset: Dataset, concurre
       if (opening.total !== opening.rows.length) total = opening.total;
       if ((total ?? count) > MOST_ROWS) throw new InputError("service", `has more than ${MOST_ROWS} rows`);
       count += opening.rows.length;
-      yield { rows: opening.rows, total };
+      yield { rows: withinDay(opening.rows, dataset), total };
       if (opening.rows.length < PAGE_ROWS) continue;
 
-      const starts = pageStarts(count + 1, total ?? MOST_ROWS);
+      // Without a total, a page asked for ahead may be past the end, and each call counts against the quota.
+      const ahead = Math.min(Math.floor(count / PAGE_ROWS / 2), 2 * concurrency);
+      const starts = pageStarts(count + 1, total ?? count + ahead * PAGE_ROWS);
       for await (const { rows } of pMapIterable(starts, pageFrom, { concurrency, backpressure: 2 * concurrency })) {
         count += rows.length;
-        yield { rows, total };
+        yield { rows: withinDay(rows, dataset), total };
         if (rows.length < PAGE_ROWS) break;
       }
     }
@@ -68,7 +70,9 @@ function* pageStarts(from: number, to: number): Iterable<number> {
 
 function problemWith(page: Page, first: number, knownTotal: number | undefined, dataset: Dataset): string | undefined {
   const { rows } = page;
-  const other = rows.map((row) => otherDay(row, dataset)).find(Boolean);
+  const other = withinDay(rows, dataset)
+    .map((row) => otherTime(row, dataset))
+    .find(Boolean);
   if (other) return `rows of ${other}`;
   if (rows.length > PAGE_ROWS) return `${rows.length} rows where ${PAGE_ROWS} were asked for`;
   const total = knownTotal ?? (page.total === rows.length ? undefined : page.total);

@@ -20,8 +20,12 @@ export function readReply(body: string): Reply {
   if (code !== "INFO-000") {
     return { kind: code === "ERROR-337" ? "quota" : REFUSALS.test(code ?? "") ? "refused" : "fault", code, message };
   }
-  const rows = part && isRow(json) ? rowsIn(part, json) : undefined;
-  if (!rows) return { kind: "fault", code: undefined, message };
+  const data = part && isRow(json) ? dataIn(part, json) : undefined;
+  // The citydata services send one record, and their total counts something else.
+  if (isRow(data) && Object.keys(data).length > 0)
+    return { kind: "rows", rows: [{ ...labelsIn(part), ...data }], total: undefined };
+  const rows = isRow(data) ? [] : data;
+  if (!Array.isArray(rows) || !rows.every(isRow)) return { kind: "fault", code: undefined, message };
   const total = String(part?.list_total_count ?? part?.total);
   return { kind: "rows", rows, total: /^\d+(\.0+)?$/.test(total) ? Number(total) : undefined };
 }
@@ -48,7 +52,11 @@ function codeIn(part: Row): string | undefined {
 
 function fieldIn(part: Row, name: "CODE" | "MESSAGE"): string | undefined {
   const result = isRow(part.RESULT) ? part.RESULT : part;
-  const value = result[name] ?? result[`RESULT.${name}`] ?? result[name.toLowerCase()];
+  const value =
+    result[name] ??
+    result[`RESULT.${name}`] ??
+    result[name.toLowerCase()] ??
+    result[name === "CODE" ? "resultCode" : "resultMsg"];
   return typeof value === "string" ? value.trim() : undefined;
 }
 
@@ -57,11 +65,14 @@ function tagIn(xml: string, tag: string): string | undefined {
 }
 
 /** Most services have `row`. The citydata and subway ones keep their data beside the result, under a name of their own. */
-function rowsIn(part: Row, reply: Row): Row[] | undefined {
+function dataIn(part: Row, reply: Row): unknown {
   const beside = Object.values(reply).find(
     (value) => typeof value === "object" && value !== null && value !== part && value !== part.RESULT,
   );
-  const data = part.row ?? beside ?? [];
-  if (isRow(data)) return Object.keys(data).length > 0 ? [data] : [];
-  return Array.isArray(data) && data.every(isRow) ? data : undefined;
+  return part.row ?? beside ?? [];
+}
+
+/** citydata_cmrcl names the area beside its record. */
+function labelsIn(part: Row = {}): Row {
+  return Object.fromEntries(Object.entries(part).filter(([name]) => name.startsWith("AREA_")));
 }

@@ -1,98 +1,81 @@
-// Counts a CSV file's lines and records in one pass over its bytes. In UTF-8 and CP949 alike, no byte of a Korean
-// character looks like a quote, a separator or a line end, so nothing is decoded.
-import { layoutOf } from "./layout.ts";
+// Counts a CSV file's lines and rows. A file that can be read in two ways, with two counts, is refused.
+import { InputError } from "../../../platform/errors.ts";
+import { checkFooter, type Given, type Layout, layoutsOf } from "./layout.ts";
+import { type Quoting, type Row, Scanner } from "./scan.ts";
 
 export interface Counts {
   /** Line feeds, as `wc -l` counts. */
   lines: number;
-  /** Records below the header that hold anything. */
+  /** Rows below the header that hold anything. */
   rows: number;
-  /** Records above the header. */
-  preamble: number;
-  /** The file ends inside a quoted field. */
-  unclosed: boolean;
+  /** Rows above the header that hold anything. */
+  titles: number;
 }
 
-// Where in a record a byte is. FILLED is added once the record holds anything but blanks.
-const FIELD_START = 0;
-const BARE = 1;
-const QUOTED = 2;
-const QUOTE_IN_QUOTED = 3;
-const FILLED = 4;
+/** Gives a file's bytes anew at each call, without a byte order mark. The first chunk holds its first rows. */
+export type Bytes = () => AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
-// The table has a word for each byte, and the word four bits for each state: the next state, and ENDS_RECORD.
-// So one byte leads to the next by a shift, where a table by state would make each look-up wait for the last.
-const ENDS_RECORD = 8;
+export const LONGEST_FOOTER = 1000;
+const SAMPLE_BYTES = 131_072;
 
-const TAB = 9;
-const LF = 10;
-const CR = 13;
-const CTRL_Z = 26;
-const SPACE = 32;
-const QUOTE = 34;
-const SAMPLE_BYTES = 65_536;
-
-/** The first chunk must hold the file's first records, without a byte order mark. */
-export async function countCsv(chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>): Promise<Counts> {
-  const tally = { state: 0, lines: 0, records: 0 };
-  let table: Int32Array | undefined;
-  let preamble = 0;
-  for await (const chunk of chunks) {
-    if (!table) {
-      const layout = layoutOf(Buffer.from(chunk.subarray(0, SAMPLE_BYTES)).toString("latin1"));
-      table = tableFor(layout.separator.charCodeAt(0));
-      preamble = layout.preamble;
-    }
-    scan(chunk, table, tally);
+export async function countCsv(bytes: Bytes, given: Given = {}): Promise<Counts> {
+  const layouts = layoutsOf(await startOf(bytes), given);
+  const counts: Counts[] = [];
+  const refusals: InputError[] = [];
+  for (const layout of layouts) {
+    const counted = await countAs(layout, bytes, given).catch((error) => {
+      if (!(error instanceof InputError)) throw error;
+      refusals.push(error);
+    });
+    if (counted) counts.push(counted);
   }
-  const { state } = tally;
-  const records = tally.records + (state & FILLED ? 1 : 0);
-  return {
-    lines: tally.lines,
-    rows: Math.max(0, records - preamble - 1),
-    preamble,
-    unclosed: (state & ~FILLED) === QUOTED,
+  const [first] = counts;
+  if (!first) throw refusals[0];
+  if (refusals.length === 0 && counts.every(({ rows }) => rows === first.rows)) return first;
+  const separators = layouts.map(({ separator }) => JSON.stringify(separator)).join(" or ");
+  throw new InputError("separator", `it could be ${separators}, and the count depends on it. Set separator`);
+}
+
+async function startOf(bytes: Bytes): Promise<Uint8Array> {
+  for await (const chunk of bytes()) return chunk.subarray(0, SAMPLE_BYTES);
+  return new Uint8Array();
+}
+
+async function countAs(layout: Layout, bytes: Bytes, { skip_footer }: Given): Promise<Counts> {
+  const strict = await scan(layout, "doubled", bytes);
+  const { header, tail, lines, rows, titles, brokenRow } = strict.brokenRow
+    ? await scan(layout, "loose", bytes)
+    : strict;
+  if (brokenRow) {
+    const problem = `a quoted field in row ${strict.brokenRow} is not closed as it should be`;
+    throw new InputError("path", `${problem}. The file is cut short, has a stray quote, or needs separator set`);
+  }
+  if (header && skip_footer === undefined) checkFooter(header, tail);
+  const lastKept = (tail.at(-1)?.number ?? 0) - (skip_footer ?? 0);
+  return { lines, rows: rows - tail.filter(({ number }) => number > lastKept).length, titles };
+}
+
+interface Scanned extends Counts {
+  header?: Row;
+  /** The last data rows. */
+  tail: Row[];
+  brokenRow?: number;
+}
+
+async function scan(layout: Layout, quoting: Quoting, bytes: Bytes): Promise<Scanned> {
+  const scanner = new Scanner(layout.separator, quoting);
+  const seen: Scanned = { lines: 0, rows: 0, titles: 0, tail: [] };
+  const add = (rows: Row[]): void => {
+    const data = seen.header ? rows : rows.filter(({ number }) => number >= layout.header);
+    seen.titles += rows.length - data.length;
+    seen.header ??= data.shift();
+    seen.rows += data.length;
+    seen.tail = [...seen.tail, ...data.slice(-LONGEST_FOOTER)].slice(-LONGEST_FOOTER);
   };
-}
-
-function scan(bytes: Uint8Array, table: Int32Array, tally: { state: number; lines: number; records: number }): void {
-  let { state } = tally;
-  let records = 0;
-  let lines = 0;
-  for (let at = 0; at < bytes.length; at++) {
-    const byte = bytes[at] as number;
-    // A shift counts modulo 32, which drops all but the state's own three bits.
-    state = (table[byte] as number) >> (state << 2);
-    if (byte <= CR) {
-      if (state & ENDS_RECORD) records++;
-      if (byte === LF) lines++;
-    }
+  for await (const chunk of bytes()) {
+    add(scanner.feed(chunk));
+    if (scanner.brokenRow) break;
   }
-  tally.state = state & 7;
-  tally.records += records;
-  tally.lines += lines;
-}
-
-function tableFor(separator: number): Int32Array {
-  return Int32Array.from({ length: 256 }, (_, byte) => {
-    let word = 0;
-    for (let state = 0; state < 8; state++) {
-      const [place, filled] = [state & ~FILLED, state & FILLED];
-      const endsLine = (byte === LF || byte === CR) && place !== QUOTED;
-      const next = endsLine ? FIELD_START | (filled ? ENDS_RECORD : 0) : nextState(place, byte, separator) | filled;
-      word |= next << (state << 2);
-    }
-    return word;
-  });
-}
-
-/** A quote opens a field only at its start, so the one in `5" disk` is just a character. */
-function nextState(place: number, byte: number, separator: number): number {
-  const blank = [SPACE, TAB, CR, LF, CTRL_Z].includes(byte);
-  if (place === QUOTED) return byte === QUOTE ? QUOTE_IN_QUOTED : QUOTED | (blank ? 0 : FILLED);
-  if (byte === separator) return FIELD_START;
-  if (byte === QUOTE && place === FIELD_START) return QUOTED;
-  if (byte === QUOTE && place === QUOTE_IN_QUOTED) return QUOTED | FILLED;
-  if (blank) return place === FIELD_START ? FIELD_START : BARE;
-  return BARE | FILLED;
+  add(scanner.end());
+  return { ...seen, lines: scanner.lines, brokenRow: scanner.brokenRow };
 }

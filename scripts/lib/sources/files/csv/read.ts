@@ -1,8 +1,10 @@
 import type { FileHandle } from "node:fs/promises";
 import { InputError } from "../../../platform/errors.ts";
 
-const CHUNK_BYTES = 2 ** 20;
+const CHUNK_BYTES = 2 ** 18;
 const STRAY_NULS = 3;
+/** In these, a byte of a character can look like a separator or a line end. */
+const DECODED_FIRST = /^(utf-16|big5|gbk|gb18030|shift_jis)/;
 
 /**
  * A file's bytes after its byte order mark, in an encoding whose quotes and line ends are single bytes.
@@ -16,9 +18,9 @@ export async function* csvBytes(
   const { buffer: start, bytesRead } = await file.read(Buffer.alloc(512), 0, 512, 0);
   const marked = { fffe: "utf-16le", feff: "utf-16be" }[start.toString("hex", 0, 2)];
   const label = marked ?? encoding;
-  const wide = label?.startsWith("utf-16") ? new TextDecoder(label) : undefined;
-  if (!wide && isBinary(start.subarray(0, bytesRead))) {
-    throw new InputError("path", "is not CSV text. Unpack it, save it as CSV, or for UTF-16 set encoding");
+  const wide = label && DECODED_FIRST.test(label) ? new TextDecoder(label) : undefined;
+  if (!label?.startsWith("utf-16") && isBinary(start.subarray(0, bytesRead))) {
+    throw new InputError("path", "it is not CSV text. Unpack it, save it as CSV, or for UTF-16 set encoding");
   }
 
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES);

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { compactDay } from "../../scripts/lib/platform/calendar.ts";
+import { pokeLines, scratchRoot, seoulDay } from "../sensors/support.ts";
 import { onWindmill, run, start } from "../support/engine.ts";
-import { pokeLines, scratchRoot, seoulDay } from "./support.ts";
 
 /** Appends to a file until the test ends, and keeps its modification time old, as a copy that preserves times does. */
 function keepWriting(file: string) {
@@ -77,11 +77,28 @@ test("a long stable_for is waited out between pokes, not in one", async () => {
   expect(logs).toContain("Poke 1: a.csv has not yet held still for 6 s");
 });
 
-test("an empty file is ready only with stable_for 0", async () => {
-  const { resources } = scratchRoot({ _SUCCESS: "" });
-  const args = { file_root: "$res:f/fantail/file_root", path: "_SUCCESS" };
-  expect((await run("poke_file", args, resources)).result).toMatchObject({ ready: false, saw: "_SUCCESS is empty" });
-  expect((await run("poke_file", { ...args, stable_for: 0 }, resources)).result.ready).toBe(true);
+test("every match is handed on, once there are enough, new enough and marked", async () => {
+  const parts = Object.fromEntries(Array.from({ length: 150 }, (_, n) => [`out/2024061709/part-${n}.csv`, "x"]));
+  const { root, put, resources } = scratchRoot({
+    ...parts,
+    "out/2024061709/old.csv": "x",
+    "out/2024061709/b.log": "x",
+  });
+  utimesSync(join(root, "out/2024061709/old.csv"), new Date("2024-06-17T06:00Z"), new Date("2024-06-17T06:00Z"));
+  const time = { date: "2024-06-17T10", offset: "-1h", timezone: "UTC", newer_than: 7200 };
+  const args = {
+    ...time,
+    path: "out/{yyyymmdd}{hh}",
+    marker: "_SUCCESS",
+    ignore: "*.log",
+    stable_for: 0.1,
+    timeout: 0,
+  };
+  expect((await run("wait_for_file", args, resources)).error?.message).toContain("has no new marker _SUCCESS yet");
+  put("out/2024061709/_SUCCESS", "");
+  const { result } = await run("wait_for_file", { ...args, min_count: 150 }, resources);
+  expect(result).toMatchObject({ date: "2024-06-17T09", value: { count: 150, truncated: false } });
+  expect(result.value.files.map(({ path }) => path)).toEqual(Object.keys(parts).sort());
 });
 
 test("a file's name stays a name", async () => {
@@ -96,6 +113,7 @@ test("a file's name stays a name", async () => {
 test.each([
   [{ path: "../a.csv" }, "path"],
   [{ path: undefined }, "path"],
+  [{ marker: "out/_SUCCESS" }, "marker"],
   [{ poke_interval: -1 }, "poke_interval"],
   [{ timeout: "soon" }, "timeout"],
   [{ mode: "deferrable" }, "mode"],
@@ -111,15 +129,4 @@ test.each([
 test("a resource that is missing fails at once", async () => {
   const { error } = await run("wait_for_file", { path: "a.csv" }, {});
   expect(error).toEqual({ name: "SetupError", message: expect.stringContaining("f/fantail/file_root not found") });
-});
-
-test.each([
-  ["in/*/", "in/a.csv", false],
-  ["in/*/", "in/deep/a.csv", true],
-  ["대여소/대여소.csv", "대여소/대여소.csv".normalize("NFD"), true],
-  ["대여소*.csv", "대여소 1.csv".normalize("NFD"), true],
-  ["{a1}.csv", "{a1}.csv", true],
-])("%s finds %s: %s", async (path, file, ready) => {
-  const args = { file_root: "$res:f/fantail/file_root", path, stable_for: 0 };
-  expect((await run("poke_file", args, scratchRoot({ [file]: "x" }).resources)).result.ready).toBe(ready);
 });

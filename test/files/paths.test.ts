@@ -2,33 +2,38 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkFileRoot, namesBelow } from "../../scripts/lib/platform/paths.ts";
-import { findFiles } from "../../scripts/lib/sources/files/find.ts";
-import { matcher } from "../../scripts/lib/sources/files/glob.ts";
+import { checkFileRoot } from "../../scripts/lib/platform/paths.ts";
+import { onDisk } from "../../scripts/lib/sources/files/disk.ts";
+import { select } from "../../scripts/lib/sources/files/selection.ts";
+import { scratchRoot } from "../sensors/support.ts";
 import { hasShared, sharedSample } from "../support/shared.ts";
-import { scratchRoot } from "./support.ts";
 
-const found = (root: string, path: string) =>
-  findFiles(root, namesBelow({ path: root }, path)).map((file) => file.path);
+function found(root: string, path: string, ignore?: string[]) {
+  const disk = onDisk({ path: root });
+  return disk.list(select({ path, ignore }, disk.namesOf)).files.map((file) => file.path);
+}
 
-test.skipIf(!hasShared)("paths and globs find what Airflow's FileSensor finds, with ** always recursive", () => {
-  const { root } = scratchRoot({
-    "zero.txt": "",
-    "deep/a/b/x.csv": "x",
-    "dot/.hidden": "x",
-    "dir.csv/f": "x",
-    "b[1].txt": "x",
-  });
-  mkdirSync(join(root, "empty"));
-  mkdirSync(join(root, "e.csv"));
-  symlinkSync("nowhere", join(root, "broken.lnk"));
-  symlinkSync("zero.txt", join(root, "ok.lnk"));
-  const cases = Object.entries(JSON.parse(sharedSample("airflow-3.1.8-results.json")))
-    .filter(([name]) => name.startsWith("file ") && name !== "file deep/**/x.csv recursive=False")
-    .map(([name, ready]) => [name.split(" ")[1], ready]);
-  expect(cases).toHaveLength(15);
-  expect(cases.map(([path]) => [path, found(root, path).length > 0])).toEqual(cases);
-});
+test.skipIf(!hasShared)(
+  "paths and globs find what Airflow's FileSensor finds, with braces, and ** always recursive",
+  () => {
+    const { root } = scratchRoot({
+      "zero.txt": "",
+      "deep/a/b/x.csv": "x",
+      "dot/.hidden": "x",
+      "dir.csv/f": "x",
+      "b[1].txt": "x",
+    });
+    mkdirSync(join(root, "empty"));
+    mkdirSync(join(root, "e.csv"));
+    symlinkSync("nowhere", join(root, "broken.lnk"));
+    symlinkSync("zero.txt", join(root, "ok.lnk"));
+    const cases = Object.entries(JSON.parse(sharedSample("airflow-3.1.8-results.json")))
+      .filter(([name]) => name.startsWith("file ") && name !== "file deep/**/x.csv recursive=False")
+      .map(([name, ready]) => [name.split(" ")[1], ready || name.includes("{txt,csv}")]);
+    expect(cases).toHaveLength(15);
+    expect(cases.map(([path]) => [path, found(root, path, []).length > 0])).toEqual(cases);
+  },
+);
 
 test.each([
   ["sales (1).csv", "sales (1).csv", true],
@@ -42,10 +47,14 @@ test.each([
   ["[*]", "a", false],
   ["*", ".hidden", false],
   [".*", ".hidden", true],
+  ["*.{csv,tsv}", "a.tsv", true],
+  ["{in,out}/{00..23}.csv", "out/07.csv", true],
+  ["!a*", "b", false],
+  ["#*", "#1", true],
   ["*ab*ab", "abab", true],
   ["*a".repeat(100).concat("b"), "a".repeat(255), false],
 ])("%s against %s", (pattern, name, matches) => {
-  expect(matcher(pattern)(name)).toBe(matches);
+  expect(select({ path: pattern }, (path) => path.split("/")).takes(name)).toBe(matches);
 });
 
 test("a path reads the same however it is typed", () => {
@@ -82,7 +91,7 @@ test("any path gives files under the root or an InputError", () => {
   const root = join(top, "root");
   symlinkSync(top, join(root, "up"));
   const part = fc.oneof(
-    fc.constantFrom("..", ".", "", "*", "**", "a", "b.csv", "up", "root-2", "other.csv", "[", "\0"),
+    fc.constantFrom("..", ".", "", "*", "**", "a", "b.csv", "up", "root-2", "other.csv", "[", "\0", "{..,a}"),
     fc.string(),
   );
   const property = fc.property(fc.array(part, { maxLength: 5 }), fc.constantFrom("/", "\\"), (parts, slash) => {
@@ -97,7 +106,7 @@ test("any path gives files under the root or an InputError", () => {
   fc.assert(property, { seed: 4, numRuns: 1500 });
 });
 
-test("checkFileRoot says what is wrong and how to mend it", async () => {
+test("checkFileRoot says what is wrong and how to fix it", async () => {
   const { root } = scratchRoot({ file: "x" });
   expect(await checkFileRoot({ path: root })).toBe(`The folder ${root} can be read and written.`);
   await expect(checkFileRoot({ path: join(root, "gone") })).rejects.toThrow(/does not exist\. Create or mount it/);
