@@ -61,6 +61,7 @@ export interface Step {
   stop_after_if?: Stop;
   stop_after_all_iters_if?: Stop;
   sleep?: Transform;
+  suspend?: { required_events: number; timeout: number; continue_on_disapprove_timeout: boolean };
   timeout?: Transform;
 }
 

@@ -3,14 +3,25 @@ import { existsSync, readFileSync } from "node:fs";
 import { transformSync } from "esbuild";
 import { parse } from "yaml";
 import { InputError } from "../scripts/lib/platform/errors.ts";
-import { sensorInputs } from "../scripts/lib/sensor/inputs.ts";
 import type { Property, Transform } from "./openflow.ts";
 import { find } from "./runner/catalog.ts";
 import type { SensorFlow } from "./sensor-flow.ts";
 import { type Parameter, parametersOf, resourceTypeOf } from "./signature.ts";
 
-/** Inputs that the waiting loop has itself. */
-const TAKEN_NAMES = [...Object.keys(sensorInputs), "iter", "iter_parent"];
+/** Inputs that the waiting loop cannot do without. Its others, such as `offset`, give way to a parameter of that name. */
+const TAKEN_NAMES = [
+  "mode",
+  "poke_interval",
+  "timeout",
+  "soft_fail",
+  "exponential_backoff",
+  "max_wait",
+  "iter",
+  "iter_parent",
+];
+
+const RUNS_DATE =
+  '(!flow_input.offset && flow_input.date) || (results.begin_wait)?.date || (() => { throw new Error("Windmill did not give the run\'s time") })()';
 
 const JSON_TYPES: Record<string, string> = {
   int: "integer",
@@ -47,7 +58,7 @@ export function withScriptsInputs(written: SensorFlow, retryExitCode: number | u
     }));
   const bound = inputs.map(({ parameter, name }): [string, Transform] => [
     parameter.name,
-    { type: "javascript", expr: `flow_input.${name}${ifLeftOut(parameter, name)}` },
+    { type: "javascript", expr: isRunsDate(parameter) ? RUNS_DATE : `flow_input.${name}${ifLeftOut(parameter, name)}` },
   ]);
   const properties = {
     ...Object.fromEntries(
@@ -55,10 +66,12 @@ export function withScriptsInputs(written: SensorFlow, retryExitCode: number | u
     ),
     ...written.schema?.properties,
   };
-  const required = inputs.filter(({ parameter }) => !parameter.has_default).map(({ name }) => name);
+  const required = inputs
+    .filter(({ parameter }) => !parameter.has_default && !isRunsDate(parameter))
+    .map(({ name }) => name);
   return {
     summary: `Wait until ${script} is ready`,
-    description: "Made by fantail sensor. Run that again after changing the script's parameters or upgrading fantail.",
+    description: "Made by fantail sensor. Run that again after changing the script's parameters.",
     ...written,
     schema: { order: Object.keys(properties), required, ...written.schema, properties },
     sensor: {
@@ -68,6 +81,11 @@ export function withScriptsInputs(written: SensorFlow, retryExitCode: number | u
       retry_exit_code,
     },
   };
+}
+
+/** A parameter `date` with no default of its own gets the run's date, after the offset. */
+function isRunsDate(parameter: Parameter): boolean {
+  return parameter.name === "date" && !parameter.default;
 }
 
 /** Windmill hands on an input that a schedule or a webhook left out as null, which overrides the script's default. */

@@ -1,7 +1,7 @@
 # The waiting loop of every sensor. A flow with a `sensor:` key is this one, with its own script as the poke step.
 # The steps keep the wait in the flow's state, since `results` reads as null whenever Windmill's API fails.
 schema:
-  order: [date, timezone, offset, mode, poke_interval, timeout, soft_fail, exponential_backoff, max_wait]
+  order: [date, timezone, offset, mode, poke_interval, timeout, soft_fail, exponential_backoff, max_wait, late_after]
 value:
   modules:
     - id: begin_wait
@@ -16,6 +16,7 @@ value:
           soft_fail: { type: javascript, expr: flow_input.soft_fail }
           exponential_backoff: { type: javascript, expr: flow_input.exponential_backoff }
           max_wait: { type: javascript, expr: flow_input.max_wait }
+          late_after: { type: javascript, expr: flow_input.late_after }
           date: { type: javascript, expr: flow_input.date }
           timezone: { type: javascript, expr: flow_input.timezone }
           offset: { type: javascript, expr: flow_input.offset }
@@ -53,7 +54,7 @@ value:
                       # As text, or Windmill would take a "$var:..." in the poke's data for a reference to a secret.
                       answer: { type: javascript, expr: JSON.stringify(previous_result ?? null) }
                   retry: *while_windmill_is_away
-                  stop_after_if: { expr: result.status !== "waiting" }
+                  stop_after_if: { expr: result.status !== "waiting" || Boolean(result.deferred) }
                   # Windmill adds the sleep to this worker's clock, so counting from that clock cancels its error.
                   sleep:
                     type: javascript
@@ -69,6 +70,23 @@ value:
             value: { type: identity }
             stop_after_if:
               expr: result.at(-1).status !== "waiting" && result.at(-1).error?.name !== "Canceled"
+
+          # A loop of one round or none. The poller finds the sensor by that round's arguments.
+          - id: deferred
+            summary: In deferred mode, leave the looking to the poller
+            value:
+              type: forloopflow
+              iterator: { type: javascript, expr: "previous_result.slice(-1).filter((pause) => pause.deferred)" }
+              modules:
+                - id: defer
+                  summary: Wait until the poller, a wake or the deadline resumes it
+                  value: { type: script, path: f/fantail/sensors/defer_wait }
+                  retry: *while_windmill_is_away
+                  suspend: { required_events: 1, timeout: 21600, continue_on_disapprove_timeout: true }
+
+                - id: resumed
+                  summary: Resumed
+                  value: { type: identity }
 
     - id: end_wait
       summary: End as ready, skipped or failed

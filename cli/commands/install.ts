@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 import { parseDocument } from "yaml";
 import { SetupError } from "../../scripts/lib/platform/errors.ts";
 import { writeTree } from "../build/write.ts";
+import { upgradeSensors } from "../sensor-upgrade.ts";
 import { FOLDER, filesUnder, PACKAGE_ROOT } from "../sources.ts";
 
 /** What people make in fantail's folder through the web UI, and a push would delete for not being in the repo. */
@@ -33,6 +34,7 @@ export async function install(argv: string[]): Promise<void> {
     writeFileSync(file, document.toString({ lineWidth: 0 }));
     console.error(`Added to excludes in wmill.yaml, so that a push does not delete them: ${unguarded.join(", ")}`);
   }
+  await upgradeSensors(repo, written);
   if (settings.skipResourceTypes)
     console.error("wmill.yaml skips resource types. Remove that, or fantail's have no forms.");
   const plainPushWillDo = settings.includeTriggers && settings.includes?.some(coversFolder);

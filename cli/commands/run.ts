@@ -1,7 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { parseArgs } from "node:util";
 import { InputError, messageOf, revived } from "../../scripts/lib/platform/errors.ts";
+import { endOnInterrupt, unlessInterrupted } from "../runner/interrupt.ts";
 import { type Args, isRecord } from "../runner/json.ts";
+import { killAll } from "../runner/programs.ts";
 import { runByName } from "../runner/run.ts";
 
 export async function run(argv: string[]): Promise<void> {
@@ -15,10 +17,19 @@ export async function run(argv: string[]): Promise<void> {
   const args = readObject("--args", values.args ?? "{}");
   const resources = readObject("--resources", values.resources ? await readText(values.resources) : "{}");
 
+  endOnInterrupt(killAll);
   const { result, error, skipped } = await runByName(name, args, resources, { webhook: values.webhook });
-  await new Promise((written) => process.stdout.write(`${JSON.stringify(result, null, 2)}\n`, written));
+  await unlessInterrupted();
+  await print(`${JSON.stringify(result, null, 2)}\n`);
   if (error) throw revived(error);
   if (skipped) console.error(`${name} was skipped`);
+}
+
+/** Fails if the result is lost, as on a full disk. */
+function print(text: string): Promise<void> {
+  return new Promise((written, failed) => {
+    process.stdout.on("error", failed).write(text, (error) => (error ? failed(error) : written()));
+  });
 }
 
 async function readText(file: string): Promise<string> {

@@ -5,12 +5,10 @@ import { parse } from "yaml";
 import * as z from "zod";
 import { InputError } from "../../scripts/lib/platform/errors.ts";
 import { readInput } from "../../scripts/lib/platform/input.ts";
-import { completeSchema } from "../build/flow-schema.ts";
-import { spelledOut } from "../build/spell-out.ts";
-import { yaml } from "../build/tree.ts";
 import { WORKSPACE_PATH } from "../runner/catalog.ts";
-import { expandSensor, type SensorFlow } from "../sensor-flow.ts";
+import type { SensorFlow } from "../sensor-flow.ts";
 import { withScriptsInputs } from "../sensor-inputs.ts";
+import { includeInPushes, sensorYaml } from "../sensor-own.ts";
 
 const options = z.object({
   retry_exit_code: z.number().int().min(1).max(255).optional(),
@@ -51,14 +49,14 @@ export async function sensor(argv: string[]): Promise<void> {
   const written = /\.ya?ml$/.test(source) ? readSensor(source) : { sensor: { script: scriptPath(source) } };
   const full = withScriptsInputs(written, asked.retry_exit_code);
   const path = asked.flow ?? `${full.sensor.script}_sensor`;
-  const flow = spelledOut(expandSensor(full));
 
   const file = flowFile(path);
   if (existsSync(file) && !readFileSync(file, "utf8").includes("id: judge_poke")) {
     throw new InputError("--flow", `${file} exists and is not a sensor. Choose another path`);
   }
   mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, yaml({ ...flow, schema: await completeSchema(flow) }));
+  writeFileSync(file, await sensorYaml(full));
+  includeInPushes(file, full.sensor.script);
   console.error(`Wrote ${file}. Try it with: npx fantail run ${path}`);
 }
 

@@ -7,9 +7,10 @@ import { json } from "node:stream/consumers";
 import { messageOf } from "../../scripts/lib/platform/errors.ts";
 import { find } from "./catalog.ts";
 import { HISTORY_ROUTES, keptRun } from "./history.ts";
-import type { Run } from "./job.ts";
+import { identityOf, type Run } from "./job.ts";
 import type { Args } from "./json.ts";
-import { cancelChildren, listQueue } from "./queue.ts";
+import { errorIn } from "./outcome.ts";
+import { cancelChildren, contains, enqueue, listQueue, queuedJob, resume } from "./queue.ts";
 import { resolved } from "./references.ts";
 import { RESOURCE_ROUTES } from "./resources.ts";
 import { runScript } from "./script.ts";
@@ -21,29 +22,60 @@ const ROUTES: Record<string, (run: Run, rest: string, request: IncomingMessage) 
   ...HISTORY_ROUTES,
   "job_metrics/set_progress/": () => null,
   "jobs/queue/scheduled_for/": (run) => run.startedAt,
-  "jobs/flow/user_states/": async ({ states }, key, request) =>
-    request.method === "GET" ? states.get(key) : void states.set(key, await json(request)),
-  "jobs/queue/list": (_run, _rest, request) => listQueue(JSON.parse(queryOf(request).get("args") ?? "{}")),
+  "jobs/flow/user_states/": userState,
+  "jobs/queue/list": (run, _rest, request) => {
+    const query = queryOf(request);
+    const args = query.has("args") && query.get("running") === "true" && JSON.parse(query.get("args") ?? "");
+    const scripts = args ? [...run.running].filter(([, given]) => contains(given, args)) : [];
+    return [...listQueue(query), ...scripts.map(([id]) => ({ id, ...identityOf(run) }))];
+  },
+  "users/whoami": () => ({ is_admin: true }),
+  "jobs/job_signature/": () => "unsigned",
+  "jobs_u/resume/": (_run, rest) => resume(rest.slice(0, rest.indexOf("/"))),
   // Nothing is kept of a job that has ended.
   "jobs/completed/list": () => [],
-  "jobs_u/get_args/": (run, id) => run.running.get(id),
+  "jobs_u/get_args/": (run, id) => run.running.get(id) ?? (run.flows.get(id) ?? queuedJob(id))?.args,
   "jobs_u/get/": jobById,
   "jobs_u/queue/cancel/": (_run, id) => cancelChildren(id),
   "jobs/run/p/": runLater,
 };
 
 function jobById(run: Run, id: string): unknown {
-  const script = run.running.has(id) && { args: run.running.get(id), scheduled_for: new Date(run.startedAt) };
-  const job = run.flows.get(id) ?? (script || keptRun(id)) ?? listQueue().find((queued) => queued.id === id);
-  if (!job) throw new Error(`Job ${id} not found`);
-  return { ...keptRun(id), ...job };
+  const script = (run.running.has(id) || later.has(id)) && {
+    args: run.running.get(id),
+    scheduled_for: new Date(run.startedAt),
+  };
+  const [flow, queued, kept] = [run.flows.get(id), queuedJob(id), keptRun(id)];
+  if (!(script || flow || queued || kept)) throw new Error(`Job ${id} not found`);
+  return { ...queued, ...kept, ...flow, ...script, flow_status: { ...flow?.flow_status, ...queued?.flow_status } };
 }
 
-/** A job that is still to come when the process ends is dropped. */
+async function userState(_run: Run, rest: string, request: IncomingMessage): Promise<unknown> {
+  const [id = "", key = ""] = rest.split("/");
+  if (request.method === "GET") return queuedJob(id)?.flow_status?.user_states?.[key];
+  const value = await json(request);
+  const user_states = { ...queuedJob(id)?.flow_status?.user_states, [key]: value };
+  return enqueue({ id, job_kind: "flow", flow_status: { user_states } });
+}
+
+/** The ids of the jobs that are queued for later or running. */
+const later = new Set<string>();
+
+/** A job that is still to come when its run ends is dropped. */
 async function runLater(run: Run, path: string, request: IncomingMessage): Promise<string> {
-  const [script, args, id] = [find(path, "script"), (await json(request)) as Args, randomUUID()];
-  const seconds = Number(queryOf(request).get("scheduled_in_secs"));
-  setTimeout(() => runScript(run, script, "main", args, { WM_JOB_ID: id, WM_ROOT_JOB_ID: id }), seconds * 1000).unref();
+  const [script, args, query] = [find(path, "script"), (await json(request)) as Args, queryOf(request)];
+  const id = query.get("job_id") ?? randomUUID();
+  if (later.has(id)) throw new Error(`Job with id ${id} already exists`);
+  later.add(id);
+  const delay =
+    Date.parse(query.get("scheduled_for") ?? "") - Date.now() || Number(query.get("scheduled_in_secs")) * 1000;
+  const place = { WM_JOB_ID: id, WM_ROOT_JOB_ID: id, WM_FLOW_JOB_ID: query.get("parent_job") ?? "" };
+  const start = async (): Promise<void> => {
+    const error = runs.has(run.id) && errorIn((await runScript(run, script, "main", args, place)).result);
+    if (error && runs.has(run.id)) run.log(`${path} failed: ${error.message}`);
+    later.delete(id);
+  };
+  setTimeout(start, Math.max(0, delay) + 1).unref();
   return id;
 }
 

@@ -1,6 +1,7 @@
 // Scripts run side by side in one process. Each still sees its own environment variables and writes to its own log.
 import { AsyncLocalStorage } from "node:async_hooks";
 import { format } from "node:util";
+import type { Step } from "../openflow.ts";
 import type { Args } from "./json.ts";
 
 /** One call of `runByName`. */
@@ -9,13 +10,26 @@ export interface Run {
   id: string;
   resources: Args;
   startedAt: number;
-  /** What scripts have stored in their flows, by job id and key. */
+  /** What the API keeps for this run alone. */
   states: Map<string, unknown>;
   /** The stored arguments of the scripts that are running, by job id. */
   running: Map<string, Args>;
   /** The flows, branches and rounds of loops that are running, by job id. */
-  flows: Map<string, { parent_job?: string; args: Args; scheduled_for: Date }>;
+  flows: Map<string, FlowJob>;
   log(line: string): void;
+}
+
+interface FlowJob {
+  parent_job?: string;
+  args: Args;
+  scheduled_for: Date;
+  raw_flow: { modules: Step[] };
+  flow_status: { step: number };
+}
+
+/** Each run has resources of its own, and so counts as an identity of its own. */
+export function identityOf(run: Run): { permissioned_as: string; email: string } {
+  return { permissioned_as: `u/local-${run.id}`, email: "local@localhost" };
 }
 
 export interface Job {
@@ -28,6 +42,10 @@ const current = new AsyncLocalStorage<Job>();
 
 export function asJob<Result>(job: Job, work: () => Result): Result {
   return current.run(job, work);
+}
+
+export function currentJob(): Job | undefined {
+  return current.getStore();
 }
 
 process.env = new Proxy(process.env, {

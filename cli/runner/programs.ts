@@ -25,9 +25,9 @@ raise SystemExit(code)
 `;
 
 const running = new Set<() => void>();
-const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+const ENDING_SIGNALS = ["SIGTERM", "SIGHUP"] as const;
 
-function killAll(): void {
+export function killAll(): void {
   for (const kill of running) kill();
 }
 
@@ -98,13 +98,16 @@ async function execute(
     ...job.env,
   };
   const child = spawn(command, argv, { cwd, env, stdio: ["ignore", "pipe", "pipe"], detached: true });
-  const kill = (): void => {
+  const send = (name: NodeJS.Signals): void => {
     try {
-      if (child.pid) process.kill(-child.pid, "SIGKILL");
+      if (child.pid) process.kill(-child.pid, name);
     } catch {
-      child.kill("SIGKILL");
+      child.kill(name);
     }
   };
+  const kill = (): void => send("SIGKILL");
+  const interrupt = (): void => send("SIGINT");
+  process.on("SIGINT", interrupt);
   if (running.size === 0) for (const name of ENDING_SIGNALS) process.on(name, endWithPrograms);
   running.add(kill);
   signal?.addEventListener("abort", kill);
@@ -118,6 +121,7 @@ async function execute(
   }
   const [code] = await once(child, "close").finally(() => {
     running.delete(kill);
+    process.off("SIGINT", interrupt);
     signal?.removeEventListener("abort", kill);
     if (running.size === 0) for (const name of ENDING_SIGNALS) process.off(name, endWithPrograms);
   });

@@ -1,4 +1,4 @@
-// The jobs that are queued for the end of a `sleep`. Each is a file, so that one `fantail run` can wake another.
+// The jobs that sleep, are suspended or keep a state. Each is a file, so that one `fantail run` can see and wake another.
 import {
   existsSync,
   lstatSync,
@@ -16,41 +16,65 @@ import { type Args, isRecord } from "./json.ts";
 
 export interface Queued {
   id: string;
-  parent_job: string;
-  args: Args;
+  job_kind: "identity" | "flownode" | "flow";
+  args?: Args;
+  parent_job?: string;
+  script_path?: string;
+  permissioned_as?: string;
+  email?: string;
+  flow_status?: { modules?: { job: string }[]; user_states?: Args };
 }
 
-const CANCEL_NOTICED_MS = 100;
+const REMOVAL_NOTICED_MS = 100;
 
-/** Keeps a job in the queue for a time. Gives false if it was cancelled meanwhile. */
-export async function waitInQueue(job: Queued, seconds: number): Promise<boolean> {
-  const file = join(privateFolder("queue"), `${process.pid}.${job.id}`);
-  writeFileSync(`${file}~`, JSON.stringify(job));
-  renameSync(`${file}~`, file);
-  const end = Date.now() + seconds * 1000;
+export function enqueue(job: Queued): void {
+  writeFileSync(`${fileOf(job.id)}~`, JSON.stringify(job));
+  renameSync(`${fileOf(job.id)}~`, fileOf(job.id));
+}
+
+export function dequeue(id: string): void {
+  rmSync(fileOf(id), { force: true });
+}
+
+/** Leaves a job in the queue for a time. Gives false if it was cancelled or resumed meanwhile. */
+export async function waitInQueue(id: string, seconds: number): Promise<boolean> {
+  const [file, end] = [fileOf(id), Date.now() + seconds * 1000];
   while (Date.now() <= end) {
-    await setTimeout(Math.min(end - Date.now() + 1, CANCEL_NOTICED_MS));
+    await setTimeout(Math.min(end - Date.now() + 1, REMOVAL_NOTICED_MS));
     if (!existsSync(file)) return false;
   }
-  rmSync(file, { force: true });
+  dequeue(id);
   return true;
 }
 
-/** The queued jobs whose arguments contain `args`. */
-export function listQueue(args: unknown = {}): Queued[] {
+export function queuedJob(id: string): Queued | undefined {
+  return entries(id)[0]?.job;
+}
+
+export function listQueue(query: URLSearchParams): Queued[] {
+  const [args, kind] = [JSON.parse(query.get("args") ?? "{}"), query.get("job_kinds")];
   return entries()
     .map(({ job }) => job)
-    .filter((job) => contains(job.args, args));
+    .filter((job) => contains(job.args ?? {}, args) && (!kind || job.job_kind === kind))
+    .filter((job) => (job.script_path ?? "").startsWith(query.get("script_path_start") ?? ""));
 }
 
 export function cancelChildren(parent: string): void {
   for (const { file, job } of entries()) if (job.parent_job === parent) rmSync(file, { force: true });
 }
 
-function entries(): { file: string; job: Queued }[] {
+export function resume(id: string): void {
+  for (const { file } of entries(id)) rmSync(file, { force: true });
+}
+
+function fileOf(id: string): string {
+  return join(privateFolder("queue"), `${process.pid}.${id}`);
+}
+
+function entries(id = ""): { file: string; job: Queued }[] {
   const folder = privateFolder("queue");
   return readdirSync(folder).flatMap((name) => {
-    if (name.endsWith("~")) return [];
+    if (name.endsWith("~") || !name.endsWith(id)) return [];
     const file = join(folder, name);
     try {
       process.kill(Number.parseInt(name, 10), 0);

@@ -1,7 +1,8 @@
 import { pathToFileURL } from "node:url";
 import { type Entrypoint, parametersOf } from "../signature.ts";
 import type { Source } from "../sources.ts";
-import { asJob, type Run } from "./job.ts";
+import { interruptible, unlessInterrupted } from "./interrupt.ts";
+import { identityOf, type Run } from "./job.ts";
 import { type Args, asStored, isRecord } from "./json.ts";
 import { failureFrom, type Outcome } from "./outcome.ts";
 import { runProgram } from "./programs.ts";
@@ -16,24 +17,30 @@ export async function runScript(
   place: { WM_JOB_ID: string } & Record<string, string>,
   signal?: AbortSignal,
 ): Promise<Outcome> {
+  await unlessInterrupted();
   const env = {
     WM_WORKSPACE: run.id,
     WM_USERNAME: process.env.USER || process.env.USERNAME || "local user",
+    WM_PERMISSIONED_AS: identityOf(run).permissioned_as,
+    WM_EMAIL: identityOf(run).email,
     WM_JOB_PATH: script.path,
     WM_SCHEDULED_FOR: new Date().toISOString(),
     ...place,
   };
+  const job = { run, env };
   run.running.set(place.WM_JOB_ID, args);
   try {
     if (!script.file.endsWith(".ts")) {
-      return await runProgram(script.file, resolved(args, run.resources, env) as Args, { run, env }, signal);
+      return await interruptible(job, () =>
+        runProgram(script.file, resolved(args, run.resources, env) as Args, job, signal),
+      );
     }
     const work = (await import(pathToFileURL(script.file).href))[entrypoint];
     if (typeof work !== "function") throw new Error(`${script.path} has no ${entrypoint} function`);
     const values = parametersOf(script.file, entrypoint).map(({ name }) =>
       resolved(structuredClone(args[name]), run.resources, env),
     );
-    return outcomeOf(asStored(await asJob({ run, env }, () => work(...values))));
+    return outcomeOf(asStored(await interruptible(job, () => work(...values))));
   } catch (error) {
     return failureFrom(error);
   } finally {

@@ -7,17 +7,22 @@ import { find } from "./catalog.ts";
 import { holds, transformed } from "./expression.ts";
 import type { Args } from "./json.ts";
 import { errorIn, failure, failureFrom, type Outcome } from "./outcome.ts";
+import { dequeue, waitInQueue } from "./queue.ts";
 import { innerScope, namesIn, type Scope } from "./scope.ts";
 import { runScript } from "./script.ts";
 import { loadFlow } from "./supported.ts";
-import { retryDelay, sleep, wait, withTimeout } from "./waits.ts";
+import { offerResume, retryDelay, sleep, wait, withTimeout } from "./waits.ts";
 
 export async function runSteps(steps: Step[], scope: Scope, before: unknown = scope.input): Promise<Outcome> {
   let previous = before;
   const { run, jobId, parentId, input } = scope;
-  run.flows.set(jobId, { parent_job: parentId, args: input, scheduled_for: new Date(run.startedAt) });
+  const flow_status = { step: 0 };
+  const scheduled_for = new Date(run.startedAt);
+  run.flows.set(jobId, { parent_job: parentId, args: input, scheduled_for, raw_flow: { modules: steps }, flow_status });
   try {
-    for (const step of steps) {
+    for (const [index, step] of steps.entries()) {
+      flow_status.step = index;
+      if (step.suspend) offerResume(scope);
       const names = namesIn(scope, previous);
       const skipped = await holds(step.skip_if, names);
       const outcome: Outcome = skipped ? { ok: true, result: previous } : await runWithRetries(step, scope, names);
@@ -25,6 +30,7 @@ export async function runSteps(steps: Step[], scope: Scope, before: unknown = sc
       scope.results.byStep.set(step.id, previous);
       if (outcome.stop || !(outcome.ok || step.continue_on_error)) return outcome;
 
+      if (step.suspend && !skipped) await waitInQueue(jobId, step.suspend.timeout);
       if (step.sleep && !(await sleep(step.sleep, namesWithoutResults(scope, previous), scope.jobId))) {
         return failure("Canceled", "Job canceled");
       }
@@ -34,6 +40,7 @@ export async function runSteps(steps: Step[], scope: Scope, before: unknown = sc
     return failure("InternalError", messageOf(error));
   } finally {
     run.flows.delete(jobId);
+    dequeue(jobId);
   }
 }
 

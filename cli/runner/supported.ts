@@ -7,6 +7,7 @@ const STOP = ["expr", "skip_if_stopped", "error_message"];
 const STEP_OPTIONS = {
   skip_if: ["expr"],
   retry: ["constant", "exponential", "retry_if"],
+  suspend: ["required_events", "timeout", "continue_on_disapprove_timeout"],
   stop_after_if: STOP,
   stop_after_all_iters_if: STOP,
 } satisfies Partial<Record<keyof Step, string[]>>;
@@ -46,6 +47,9 @@ function unsupportedIn(step: Step): string[] {
         ...otherKeys(value, ["type", ...VALUES[value.type]]),
         // Windmill fails on this with an internal error. skip_failure and skip_failures do the job.
         ...(step.continue_on_error && "parallel" in value && value.parallel ? ["continue_on_error in parallel"] : []),
+        ...(step.suspend && !(step.suspend.required_events === 1 && step.suspend.continue_on_disapprove_timeout)
+          ? ["suspend that waits for approval"]
+          : []),
         ...(step.timeout && value.type !== "script" ? ["timeout on anything but a script"] : []),
         ...(value.type === "branchall" && !value.parallel ? ["branchall without parallel"] : []),
       ]

@@ -1,9 +1,11 @@
 import { setTimeout } from "node:timers/promises";
 import type { Retry, Transform } from "../openflow.ts";
 import { transformed } from "./expression.ts";
+import { identityOf } from "./job.ts";
 import type { Args } from "./json.ts";
 import { failure, type Outcome } from "./outcome.ts";
-import { waitInQueue } from "./queue.ts";
+import { enqueue, waitInQueue } from "./queue.ts";
+import type { Scope } from "./scope.ts";
 
 /** A timer cannot be set for longer than about 24 days. */
 const LONGEST_TIMER_SECONDS = 86_400;
@@ -18,8 +20,15 @@ export async function wait(seconds: number, signal?: AbortSignal): Promise<void>
 export async function sleep(duration: Transform, names: Args, parent: string): Promise<boolean> {
   const seconds = await transformed(duration, names);
   if (typeof seconds !== "number" || seconds < 0) throw new Error(`sleep must be a number of seconds, not ${seconds}`);
-  const args = { previous_result: names.previous_result };
-  return waitInQueue({ id: crypto.randomUUID(), parent_job: parent, args }, seconds);
+  const id = crypto.randomUUID();
+  enqueue({ id, job_kind: "identity", parent_job: parent, args: { previous_result: names.previous_result } });
+  return waitInQueue(id, seconds);
+}
+
+/** From the start of a step with `suspend`, its flow can be found and resumed. The flow's id stands for the step's. */
+export function offerResume({ run, jobId: id, flowPath, input }: Scope): void {
+  const flow_status = { modules: [{ job: id }] };
+  enqueue({ id, job_kind: "flownode", script_path: `${flowPath}/${id}`, args: input, flow_status, ...identityOf(run) });
 }
 
 /** A program is killed. A TypeScript script shares this process, so it is only left behind. */

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { FANTAIL } from "../support/engine-local.ts";
 import { example } from "../support/manual.ts";
@@ -14,6 +15,23 @@ const repo = repoWith({
     console.log(process.pid);
     await new Promise(() => setInterval(() => {}, 1000));
   }`,
+  "f/probe/tidy.ts": `export async function main() {
+    const interrupted = new Promise((resolve) => process.once("SIGINT", resolve));
+    console.log("working");
+    await Promise.race([interrupted, Bun.sleep(60_000)]);
+    await Bun.sleep(200);
+    console.log("gave it back");
+  }`,
+  "f/probe/trap.sh": `trap 'sleep 0.2; echo gave it back; exit' INT; echo working; while :; do sleep 0.1; done`,
+  ...Object.fromEntries(
+    ["tidy", "trap"].map((name) => [
+      `f/probe/${name}_twice.flow/flow.yaml`,
+      `value:
+    modules:
+      - { id: first, value: { type: script, path: f/probe/${name} } }
+      - { id: second, value: { type: script, path: f/probe/${name} } }`,
+    ]),
+  ),
   "f/probe/cached.flow/flow.yaml": `value:
     modules:
       - { id: first, value: { type: script, path: f/probe/noisy } }
@@ -63,4 +81,33 @@ test.each(["SIGINT", "SIGTERM", "SIGKILL"])("%s leaves no Bun behind", async (si
   command.kill(signal);
   // Bun shares the command's output pipes, which close only when both have ended.
   expect(await once(command, "close")).toEqual([null, signal]);
+});
+
+test.each(["tidy", "trap"])(
+  "Ctrl-C waits for the script %s, which listens for it, and starts no other",
+  async (name) => {
+    const command = spawn(process.execPath, [FANTAIL, "run", `f/probe/${name}_twice`], {
+      cwd: repo.path,
+      detached: true,
+    });
+    let log = "";
+    await once(
+      command.stderr.on("data", (text) => {
+        log += text;
+      }),
+      "data",
+    );
+    // As a terminal does, to the whole group.
+    process.kill(-command.pid, "SIGINT");
+    expect(await once(command, "close")).toEqual([null, "SIGINT"]);
+    expect(log.match(/working|gave it back/g)).toEqual(["working", "gave it back"]);
+  },
+);
+
+test.runIf(existsSync("/dev/full"))("a result that cannot be written fails the command", async () => {
+  const { code, stderr } = await repo.exec("sh", [
+    "-c",
+    `node "${FANTAIL}" run f/probe/noisy --args '{"size":1}' >/dev/full`,
+  ]);
+  expect([code, stderr]).toEqual([1, expect.stringContaining("ENOSPC")]);
 });

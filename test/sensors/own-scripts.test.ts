@@ -6,10 +6,9 @@ import { describe, expect, test } from "vitest";
 import { onWindmill, run, start } from "../support/engine.ts";
 import { FANTAIL } from "../support/engine-local.ts";
 import { hasShared, sharedSample } from "../support/shared.ts";
-import { pokeLines, teamRepo } from "./support.ts";
+import { PATIENTLY, pokeLines, teamRepo } from "./support.ts";
 
 const EXAMPLE = readFileSync(new URL("../../examples/enough_lines.sh", import.meta.url), "utf8");
-const QUICK = { poke_interval: 0.1, timeout: onWindmill ? 6 : 2 };
 
 /** A repo in which one script has been made a sensor by the one command. */
 function sensorOf(file: string, code: string, ...flags: string[]) {
@@ -31,11 +30,11 @@ describe("the Bash example", () => {
     const name = "a $(b) c.csv";
     sensor.put(name, "1\n");
     const { done } = await sensor.start({ file: join(sensor.root, name), at_least: 3, poke_interval: 0.1 });
-    await setTimeout(QUICK.timeout * 1000);
+    const seen = async () => (await run("list_waiting")).result.sensors.map(({ saw }) => saw);
+    await expect.poll(seen, PATIENTLY).toContain("exit code 75, 1 of 3 lines");
     sensor.put(name, "1\n2\n3\n");
     const { result, logs } = await done;
     expect(result).toMatchObject({ status: "ready", value: "3" });
-    expect(result.pokes).toBeGreaterThanOrEqual(3);
     expect(logs).toContain("Poke 1: exit code 75, 1 of 3 lines. Next poke in 0.1 s.");
   });
 
@@ -66,13 +65,12 @@ test.each([
   [false, { ok: false, error: { name: "SensorTimeout" } }],
   [true, { ok: true, skipped: true }],
 ])("without retry_exit_code, any exit code is not yet (soft_fail %s)", async (soft_fail, ending) => {
-  const ended = await sensorOf("absent.sh", "no_such_command\n").run({ ...QUICK, soft_fail, mode: "poke" });
+  const ended = await sensorOf("absent.sh", "exit 3\n").run({ timeout: 0, soft_fail, mode: "poke" });
   expect(ended).toMatchObject(ending);
-  expect(pokeLines(ended.logs).filter((line) => line.includes("exit code 127")).length).toBeGreaterThanOrEqual(3);
+  expect(pokeLines(ended.logs).filter((line) => line.includes("exit code 3"))).toHaveLength(1);
 });
 
 test.skipIf(!hasShared).each([
-  ["bash exit 127", "exit 127\n", []],
   ["bash exit 127, retry_exit_code 1", "exit 127\n", ["--retry-exit-code", "1"]],
   ["bash cp949 bytes, utf-8", "printf '\\x8c\\x63\\n'\n", []],
 ])("%s ends as in Airflow", async (name, code, flags) => {
@@ -83,10 +81,40 @@ test.skipIf(!hasShared).each([
   );
 });
 
+test.each([
+  ["a misspelt command", "crul example\n", "127"],
+  ["a misspelt command in a condition", "if crul example; then exit 0; fi\nexit 1\n", "command not found"],
+  ["a file that cannot be run", "touch tool\n./tool\n", "126"],
+  ["bad syntax", "if true; then\n", "syntax error"],
+])("%s fails at once, even with soft_fail", async (name, code, words) => {
+  const { error } = await sensorOf(`${name.replaceAll(" ", "_")}.sh`, code).run({ soft_fail: true, timeout: 30 });
+  expect(error).toEqual({ name: "CheckFailed", message: expect.stringContaining(words) });
+});
+
+test("a check of 12 s is ready with a timeout of 0", async () => {
+  expect((await sensorOf("slow.sh", "sleep 12\n").run({ timeout: 0, soft_fail: true })).result.status).toBe("ready");
+});
+
+test("placeholders are filled at any depth, and a parameter date is the run's", async () => {
+  const code = `export function main(date: string, paths: string[], fixed = "{yyyy}/{a,b}", timezone = 7) {
+  return { ready: true, value: [date, paths, fixed, timezone] };
+}`;
+  const sensor = sensorOf("dated.ts", code);
+  const { result } = await sensor.run({ date: "2024-03-01T09", offset: "-1d", paths: ["{yyyymmdd}{hh}", "{MM}"] });
+  expect(result).toMatchObject({
+    date: "2024-02-29T09",
+    value: ["2024-02-29T09", ["2024022909", "02"], "2024/{a,b}", 7],
+  });
+  // A date in the script's own form is handed on, until a placeholder needs it.
+  const own = { date: "17/06/2024", paths: [], timezone: 9 };
+  expect((await sensor.run({ ...own, fixed: "a" })).result.value).toEqual(["17/06/2024", [], "a", 9]);
+  expect((await sensor.run(own)).error.message).toContain("not 17/06/2024");
+});
+
 test("a script that hangs is cut off, and locally so is what it has started", async () => {
   const sensor = sensorOf("hangs.sh", 'file="$1"\nfor _ in {1..400}; do sleep 0.05; echo >> "$file"; done &\nwait\n');
   const file = join(sensor.root, "beats");
-  const { error } = await sensor.run({ file, timeout: 0 });
+  const { error } = await sensor.run({ file, timeout: 0, poke_timeout: 1 });
   expect(error).toEqual({ name: "SensorTimeout", message: expect.stringContaining("cut off") });
   // Windmill ends the script alone.
   if (onWindmill) return;
@@ -135,10 +163,12 @@ describe.each([
     expect(logs).toContain("Poke 1: busy.");
   });
 
-  test("fails at once on any other error", async () => {
+  test("fails at once on any other error, unless it is told to retry", async () => {
     const sensor = sensorOf(file, code);
     const { error } = await sensor.run({ counter: join(sensor.root, "no/folder"), soft_fail: true });
     expect(error?.message).toMatch(/no such file/i);
+    const retried = await sensor.run({ counter: join(sensor.root, "no/folder"), retry_on_error: true, timeout: 0 });
+    expect(retried.error?.name).toBe("SensorTimeout");
   });
 });
 

@@ -163,3 +163,34 @@ test("whatever a script returns, it is ready only if it said so", () => {
     examples: [["false"], [{ is_done: false }], [{ ready: "no" }], [{ ready: true }]],
   });
 });
+
+test.each([
+  ["HTTPError", "HTTP Error 503: Service Unavailable", true],
+  ["HTTPError", "502 Server Error: None for url: http://a/b", true],
+  ["HTTPStatusError", "Client error '429 Too Many Requests' for url 'http://a'", true],
+  ["HTTPError", "Request failed with status code 404 Not Found: GET http://a", true],
+  ["Error", "HTTP 500", true],
+  ["Error", "the export answered 504", true],
+  ["Error", "The socket connection was closed unexpectedly.", true],
+  ["Error", "Unable to connect. Is the computer able to access the url?", true],
+  ["TimeoutError", "The operation timed out.", true],
+  ["ConnectionResetError", "[Errno 104] Connection reset by peer", true],
+  ["RemoteDisconnected", "Remote end closed connection without response", true],
+  ["URLError", "<urlopen error [Errno 111] Connection refused>", true],
+  ["JSONDecodeError", "Expecting value: line 1 column 1 (char 0)", true],
+  ["HTTPError", "HTTP Error 401: Unauthorized", false],
+  ["HTTPError", "403 Client Error: Forbidden for url: http://a/error/500", false],
+  ["URLError", "<urlopen error [SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed>", false],
+  ["TypeError", "get() got an unexpected keyword argument 'timeout'", false],
+  ["ValueError", "expected 500 rows", false],
+  ["NameError", "name 'ECONNRESET' is not defined", false],
+  ["SetupError", "the bucket answered 404", false],
+])("%s: %s is a network error: %s", (name, message, isNetworks) => {
+  const read = (retry_on_error) => readAnswer({ error: { name, message } }, { by_exit_code: false, retry_on_error });
+  expect(read(undefined)).toMatchObject(isNetworks ? { fault: true } : { failure: name });
+  expect(read("false")).toMatchObject({ failure: name });
+});
+
+test("late_after adds one poke, and moves no deadline", () => {
+  expect(play({ timeout: 200, late_after: 90 }, undefined, { takes: 0 }).pokes).toEqual([0, 60, 90, 150, 200]);
+});

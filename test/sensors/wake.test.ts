@@ -67,7 +67,7 @@ test.runIf(onWindmill)("a wake that comes in the middle of a poke is not lost", 
 test("the second look wakes a sensor that the first missed", async () => {
   const { put, resources } = scratchRoot();
   const { done } = await startAsleep("wait_for_file", { path: "wake/late.csv", stable_for: 0 }, resources);
-  const look = () => run("wake_late_sensors", { name: "wake/late.csv", except: [] }, resources);
+  const look = () => run("wake_late_sensors", { names: '["wake/late.csv"]', except: [] }, resources);
   await vi.waitFor(async () => expect((await look()).result.woken).toBe(1), PATIENTLY);
   put("wake/late.csv");
   const looking = setInterval(look, 1500);

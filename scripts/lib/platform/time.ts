@@ -135,6 +135,13 @@ export function fillPath(text: string, time: RunTime, field: string = "path"): s
   throw new InputError(field, `${unknown} is not filled in; write ${known.join(", ")}`);
 }
 
+/** Such as `2024-06-17 09:30:00 +09:00`. */
+export function clockTime(at: number, timezone: string): string {
+  const minutes = Math.round((wallClock(at, timezone) - at) / 60_000);
+  const ahead = new Date(Math.abs(minutes) * 60_000).toISOString().slice(11, 16);
+  return `${clockIn(timezone).format(at)} ${minutes < 0 ? "-" : "+"}${ahead}`;
+}
+
 export function isTimeZone(timezone: string): boolean {
   try {
     return Boolean(clockIn(timezone));

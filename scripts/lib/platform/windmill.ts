@@ -1,4 +1,5 @@
 // What scripts ask of the Windmill server that runs them.
+import { setTimeout } from "node:timers/promises";
 import ky, { HTTPError, type Options } from "ky";
 import { OutageError, SetupError } from "./errors.ts";
 
@@ -17,6 +18,18 @@ export async function api<Reply>(path: string, options: Options = {}): Promise<R
     throw new OutageError(
       `Windmill's API failed on ${path}${error instanceof HTTPError ? ` with HTTP ${error.response.status}` : ""}`,
     );
+  }
+}
+
+/** For a job that is no step of a flow, and so has no `retry`: outlasts a restart of the server, of up to 10 minutes. */
+export async function untilAnswered<Result>(work: () => Promise<Result>): Promise<Result> {
+  for (let attempts = 1; ; attempts++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof OutageError) || attempts > 300) throw error;
+      await setTimeout(2000);
+    }
   }
 }
 

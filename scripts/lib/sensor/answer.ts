@@ -1,8 +1,9 @@
 // Reads what a poke step gave, whether it is one of fantail's checks or a user's script in any language.
 import * as z from "zod";
-import type { Poke } from "./rules.ts";
+import type { Poke, Rules } from "./rules.ts";
+import { isNetworkError, isSetupFault } from "./transient.ts";
 
-export interface Reading {
+export interface Reading extends Pick<Rules, "retry_on_error"> {
   by_exit_code: boolean;
   retry_exit_code?: number;
 }
@@ -27,7 +28,11 @@ const thrown = z.object({
 
 /** Windmill's words for a job that was cut off, lost its worker, or could not reach its API or database. */
 const CUT_OFF = /timeout after exceeding|Job canceled: duration >/;
-const MISHAP = /no ping from job|terminated by signal|Error executing get request|SqlErr/i;
+const MISHAP =
+  /no ping from job|terminated by signal|Error executing get request|SqlErr|: Windmill did not give the run's time/i;
+/** Bash's exit codes for a command that it cannot run or find, and its words for these and for bad syntax. */
+const CANNOT_RUN = [126, 127];
+const BROKEN_SCRIPT = /main\.sh: line \d+: (.*: command not found$|syntax error|unexpected EOF|`)/;
 
 export function readAnswer(answer: unknown, reading: Reading): Poke {
   const error = thrown.safeParse(answer).data?.error;
@@ -49,14 +54,20 @@ export function readAnswer(answer: unknown, reading: Reading): Poke {
 
 function readError({ name, message, exit_code }: z.output<typeof thrown>["error"], reading: Reading): Poke {
   if (name === "OutageError") return fault(message);
-  if (name !== "ExecutionErr" && name !== "Canceled") return failure(name, message);
+  const { retry_on_error = "network", retry_exit_code, by_exit_code } = reading;
+  if (name !== "ExecutionErr" && name !== "Canceled") {
+    const retries = { network: isNetworkError(name, message), true: !isSetupFault(name, message), false: false };
+    return retries[retry_on_error] ? fault(name === "Error" ? message : `${name}: ${message}`) : failure(name, message);
+  }
   if (exit_code == null) {
     if (CUT_OFF.test(message)) return fault("the poke did not end, and was cut off");
     return MISHAP.test(message) ? fault(message) : failure("SetupError", message);
   }
   const lastLine = message.trim().split("\n").slice(1).at(-1);
   const saw = `exit code ${exit_code}${lastLine ? `, ${brief(lastLine)}` : ""}`;
-  const waits = reading.retry_exit_code === undefined ? reading.by_exit_code : exit_code === reading.retry_exit_code;
+  if (exit_code === retry_exit_code) return { ready: false, saw };
+  const isBroken = CANNOT_RUN.includes(exit_code) || BROKEN_SCRIPT.test(lastLine ?? "");
+  const waits = !isBroken && (retry_on_error === "true" || (by_exit_code && retry_exit_code === undefined));
   return waits ? { ready: false, saw } : failure("CheckFailed", `The check ended with ${saw}`);
 }
 

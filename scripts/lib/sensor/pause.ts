@@ -1,7 +1,9 @@
 // A pause is the job that Windmill queues for the end of a `sleep`. Its one argument is the result of the step
 // before it, so a wake can find it by the names in that result. Cancelling the round around it ends it early.
+// A deferred sensor is found by the same names, and resumed.
 import pMap from "p-map";
-import { api } from "../platform/windmill.ts";
+import { api, storedArgs } from "../platform/windmill.ts";
+import { type Deferral, deferralOf, deferredRounds, resume, unlessOutage } from "./deferral.ts";
 import { pokeLimit, type Wait } from "./rules.ts";
 import type { KeptWait } from "./state.ts";
 
@@ -13,28 +15,47 @@ export interface Pause {
   /** The id of the sensor's run. */
   sensor: string;
   waits_for: string[];
+  deferred?: Deferral;
+  /** For the poller: the whole wait, as text, so that Windmill resolves no reference in it. */
+  wait?: string;
 }
 
 /** Lets a check that minds its own limit answer before it is killed. */
 const KILLED_AFTER_LIMIT = 5;
 const MOST_WOKEN = 10_000;
 
-export function pauseOf(wait: KeptWait): Pause {
+export function pauseOf(wait: KeptWait, now: number): Pause {
+  const deferred = deferralOf(wait);
   const sensor = process.env.WM_ROOT_FLOW_JOB_ID ?? "";
   return {
     status: wait.status,
     next_poke_at: wait.next_poke_at,
-    poke_timeout: Math.ceil(pokeLimit(wait, wait.next_poke_at)) + KILLED_AFTER_LIMIT,
+    poke_timeout:
+      Math.ceil(pokeLimit(wait, deferred ? now : wait.next_poke_at)) +
+      (wait.rules.poke_timeout ? 0 : KILLED_AFTER_LIMIT),
     sensor,
-    waits_for: [...(wait.last?.waits_for ?? []), wait.flow, sensor],
+    waits_for: [...(wait.last?.waits_for ?? []), wait.flow, sensor, ...(wait.join ? [wait.join] : [])],
+    ...(deferred && { deferred, wait: JSON.stringify(wait) }),
   };
 }
 
 /** Ends the pause of each sensor that waits for one of the names, and gives those sensors' ids. */
 export async function endPauses(names: string[], except: string[]): Promise<string[]> {
-  const ids = new Set((await pMap(names, pausesFor, { concurrency: 8 })).flat());
-  const woken = await pMap(ids, (id) => endPause(id, except), { concurrency: 8 });
-  return woken.filter((sensor) => sensor !== undefined);
+  const endAll = async (find: typeof pausesFor, end: typeof endPause): Promise<(string | undefined)[]> => {
+    const ids = new Set((await pMap(names, find, { concurrency: 8 })).flat());
+    return pMap(ids, (id) => end(id, except), { concurrency: 8 });
+  };
+  const woken = await Promise.all([endAll(pausesFor, endPause), endAll(deferralsFor, endDeferral)]);
+  return woken.flat().filter((sensor) => sensor !== undefined);
+}
+
+async function deferralsFor(name: string): Promise<string[]> {
+  return (await deferredRounds({ waits_for: [name] })).map(({ id }) => id);
+}
+
+async function endDeferral(round: string, except: string[]): Promise<string | undefined> {
+  const sensor = ((await storedArgs(round)).iter as { value: Pause } | undefined)?.value.sensor;
+  return sensor && !except.includes(sensor) && (await resume(round).catch(unlessOutage)) ? sensor : undefined;
 }
 
 async function pausesFor(name: string): Promise<string[]> {

@@ -2,12 +2,17 @@
 // Durations are seconds. Moments are milliseconds on the clock of Windmill's database.
 
 export interface Rules {
-  mode: "reschedule" | "poke";
+  mode: "reschedule" | "deferred" | "poke";
   poke_interval: number;
   timeout: number;
   soft_fail: boolean;
   exponential_backoff: boolean;
   max_wait?: number;
+  late_after?: number;
+  /** The rest is for a user's own script, which has a job of its own for each poke. */
+  own_script?: boolean;
+  poke_timeout?: number;
+  retry_on_error?: "network" | "true" | "false";
 }
 
 export interface Poke {
@@ -41,11 +46,15 @@ export interface Wait {
   pokes: number;
   last?: Poke;
   last_fault?: string;
+  /** It was still waiting at `late_after`. */
+  late?: boolean;
   error?: { name: string; message: string };
 }
 
 /** How far past the deadline a poke may run, so that the last one has a chance. */
 const GRACE = 5;
+/** A user's script cannot be told its limit, and may be slow to start. */
+const OWN_SCRIPTS_GRACE = 55;
 const LONGEST_POKE = 600;
 /** An interval of 0 would spin. */
 const SHORTEST_PAUSE = 0.05;
@@ -75,7 +84,24 @@ export function afterPoke(before: Wait, poke: Poke, now: number, chance: number)
 
   const soonest = Math.max(poke.not_for ?? 0, SHORTEST_PAUSE);
   const pause = Math.max(soonest, Math.min(pauseAfter(wait.pokes, wait.rules, chance), poke.again_in ?? Infinity));
-  return { ...wait, next_poke_at: Math.min(now + pause * 1000, wait.deadline) };
+  const waiting = now >= lateAt(wait) ? { ...wait, late: true } : wait;
+  return { ...waiting, next_poke_at: Math.min(now + pause * 1000, ownPokeBy(waiting)) };
+}
+
+/** The next moment at which the sensor pokes whatever its interval, since it then turns late or runs out of time. */
+export function ownPokeBy(wait: Wait): number {
+  return wait.late ? wait.deadline : Math.min(wait.deadline, lateAt(wait));
+}
+
+function lateAt({ started_at, rules }: Wait): number {
+  return started_at + (rules.late_after ?? Infinity) * 1000;
+}
+
+/** The seconds between all pokes from now on, unless they are still growing or the check has set its own pace. */
+export function steadyPause({ rules, pokes, last }: Wait): number | undefined {
+  if (last?.again_in !== undefined || last?.not_for !== undefined) return undefined;
+  const pause = pauseAfter(pokes, rules, 0);
+  return !rules.exponential_backoff || pause === rules.max_wait || rules.poke_interval === 0 ? pause : undefined;
 }
 
 function pauseAfter(pokes: number, rules: Rules, chance: number): number {
@@ -94,17 +120,20 @@ function timedOut(wait: Wait): Wait {
 
 /** The seconds after which a poke that starts now is cut off. */
 export function pokeLimit(wait: Wait, now: number): number {
-  const limit = Math.max(0, wait.deadline - now) / 1000 + GRACE;
-  return wait.rules.mode === "poke" ? limit : Math.min(limit, LONGEST_POKE);
+  const { mode, own_script, poke_timeout } = wait.rules;
+  const limit = Math.max(0, wait.deadline - now) / 1000 + (own_script ? OWN_SCRIPTS_GRACE : GRACE);
+  return poke_timeout ?? (mode === "poke" && !own_script ? limit : Math.min(limit, LONGEST_POKE));
 }
 
-/** The one line that a poke leaves. */
-export function pokeLine(wait: Wait, now: number): string {
+/** The one line that a poke leaves. `every` is the poller's interval, if it takes over. */
+export function pokeLine(wait: Wait, now: number, every?: number): string {
   const next = {
-    waiting: `Next poke in ${duration((wait.next_poke_at - now) / 1000)}`,
+    waiting: every
+      ? `The poller looks every ${duration(every)}`
+      : `Next poke in ${duration((wait.next_poke_at - now) / 1000)}`,
     ready: "Ready",
     skipped: wait.last?.failure ? "Skipped" : "Out of time, so skipped",
-    failed: wait.last?.failure ? "Failed" : "Out of time, so failed",
+    failed: wait.last?.failure || now < wait.deadline ? "Failed" : "Out of time, so failed",
   }[wait.status];
   return `Poke ${wait.pokes}: ${wait.last?.saw.replace(/\s+/g, " ").replace(/\.$/, "")}. ${next}.`;
 }

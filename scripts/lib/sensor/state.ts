@@ -1,15 +1,27 @@
 // A wait is kept in the state of its sensor's flow, between the jobs of its steps.
 import { SetupError } from "../platform/errors.ts";
-import type { TimeDefaults, TimeInputs } from "../platform/time.ts";
+import { clockTime, type TimeDefaults, type TimeInputs } from "../platform/time.ts";
 import { api } from "../platform/windmill.ts";
-import type { Wait } from "./rules.ts";
+import { deferralOf, roundAfter } from "./deferral.ts";
+import { duration, ownPokeBy, type Wait } from "./rules.ts";
 
 export interface KeptWait extends Wait {
   /** Fixed by the first step, so that every poke asks for the same time. */
   time: { inputs: TimeInputs; defaults: TimeDefaults };
   /** The path of the sensor's flow. */
   flow: string;
+  /** The run's date, after the offset. */
+  date?: string;
+  /** In deferred mode, the built-in check's script and its arguments as they were sent, for the poller. */
+  watch?: { script: string; args: Record<string, unknown> };
+  /** Set if the sensor's branch leads to join_sensors. */
+  join?: string;
 }
+
+/** A wait as people read it. */
+export type Standing = Record<"flow" | "status" | "waits_for" | "since" | "saw" | "next_poke" | "deadline", string> & {
+  late: boolean;
+};
 
 /** The wait of a sensor: by default of the one that this job is a step of, if there is one. */
 export async function keptWait(sensor = process.env.WM_ROOT_FLOW_JOB_ID): Promise<KeptWait | undefined> {
@@ -19,6 +31,7 @@ export async function keptWait(sensor = process.env.WM_ROOT_FLOW_JOB_ID): Promis
   const { day, ...wait } = kept;
   return {
     ...wait,
+    date: day,
     time: { inputs: {}, defaults: { date: day, timezone: "Etc/GMT-9", scheduled_at: wait.started_at } },
   };
 }
@@ -30,7 +43,32 @@ export async function ownWait(): Promise<KeptWait> {
 }
 
 export async function keepWait(wait: KeptWait): Promise<void> {
-  await api(statePath(process.env.WM_ROOT_FLOW_JOB_ID), { method: "post", json: wait });
+  const { WM_ROOT_FLOW_JOB_ID: sensor = "", WM_ROOT_JOB_ID: root } = process.env;
+  // The one place at the top of a run's page that a step can write to. It goes first, since a failure repeats the step.
+  await api(`jobs/flow/user_states/${root}/sensor_${sensor.slice(-6)}`, { method: "post", json: standingOf(wait) });
+  await api(statePath(sensor), { method: "post", json: wait });
+}
+
+export function standingOf(wait: KeptWait, now?: number): Standing {
+  const shown = (at: number): string => clockTime(at, wait.time.inputs.timezone ?? wait.time.defaults.timezone);
+  const every = deferralOf(wait)?.every;
+  const look = every && (now ? shown(Math.min(roundAfter(now, every), ownPokeBy(wait))) : `every ${duration(every)}`);
+  return {
+    flow: wait.flow,
+    status: wait.status,
+    waits_for: subjectOf(wait),
+    since: shown(wait.started_at),
+    saw: wait.last?.saw ?? "",
+    next_poke: wait.status === "waiting" ? look || shown(wait.next_poke_at) : "",
+    deadline: shown(wait.deadline),
+    late: Boolean(wait.late),
+  };
+}
+
+/** Such as `sales/20240617.csv (2024-06-17)`. */
+export function subjectOf(wait: KeptWait): string {
+  const { date = wait.date, ...about } = wait.last?.about ?? {};
+  return `${Object.values(about).join(", ") || "its check"} (${date})`;
 }
 
 function statePath(sensor: string | undefined): string {

@@ -1,0 +1,28 @@
+// A user's script knows nothing of fantail, so its flow fills in the placeholders of its arguments.
+import { placeholdersOf, timeAt } from "../scripts/lib/platform/time.ts";
+import type { Transform } from "./openflow.ts";
+
+const PLACEHOLDER = new RegExp(`\\{(${Object.keys(placeholdersOf(timeAt(0, "UTC"))).join("|")})\\}`, "gi");
+
+/** `results` is null while Windmill's API fails, and has no placeholders for a `date` in a form of the user's own. */
+const FILL = `((begun, value) => JSON.parse(JSON.stringify(value ?? null).replace(${PLACEHOLDER}, (whole, name) => {
+  if (!begun) throw new Error("Windmill did not give the run's time");
+  if (!begun.placeholders) throw new Error(whole + " needs a date such as 2024-06-17, not " + begun.date);
+  return begun.placeholders[name.toLowerCase()];
+})))`;
+
+export function withPlaceholdersFilled(transform: Transform): Transform {
+  const expr = transform.type === "static" ? JSON.stringify(transform.value ?? null) : transform.expr;
+  const needsIt = transform.type === "static" ? expr.search(PLACEHOLDER) >= 0 : isExpression(expr);
+  if (!needsIt || expr.includes("begun.placeholders")) return transform;
+  return { type: "javascript", expr: `${FILL}((results.begin_wait),\n${expr}\n)` };
+}
+
+/** Windmill also takes statements, which cannot be an argument. */
+function isExpression(code: string): boolean {
+  try {
+    return Boolean(new Function(`async () => (${code}\n)`));
+  } catch {
+    return false;
+  }
+}
