@@ -1,15 +1,19 @@
+import { exec } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, renameSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { scratchRoot, teamRepo } from "../sensors/support.ts";
 import { startChat } from "../support/chat.ts";
 import { onWindmill, start } from "../support/engine.ts";
+import { call } from "../support/engine-windmill.ts";
 import { contentsOf, READER } from "./support.ts";
 
-const LONG = { timeout: onWindmill ? 600_000 : 60_000, interval: onWindmill ? 1000 : 20 };
+const KILL_WORKER = onWindmill && process.env.FANTAIL_TEST_KILL_WORKER;
+const LONG = { timeout: onWindmill ? 1_200_000 : 60_000, interval: onWindmill ? 2000 : 20 };
 
 async function watching(files: string[], inputs: object, fails = (_path: string) => false) {
   const runs: string[] = [];
@@ -42,7 +46,7 @@ async function watching(files: string[], inputs: object, fails = (_path: string)
       expect(polled.running).toBe(0);
       return polled;
     }, LONG);
-  return { ...folder, runs, chat, begin, poll, settle };
+  return { ...folder, url, runs, chat, begin, poll, settle };
 }
 
 test("a file is started once when it is new or changed, and ready", async () => {
@@ -76,13 +80,36 @@ test("a file that fails is tried three times and then alerts, once", async () =>
   ]);
 });
 
-test("overlapping polls start one run for each of 500 files", { timeout: 2 * LONG.timeout }, async () => {
-  const files = Array.from({ length: 500 }, (_, n) => `in/${n}.csv`).sort();
-  const { runs, poll, settle } = await watching(files, { path: "in", include_existing: true });
-  await Promise.all([poll(), poll(), poll()]);
-  expect(await settle()).toMatchObject({ waiting: 0, failed: [] });
-  expect(runs.sort()).toEqual(files);
-});
+const FILES = Array.from({ length: 500 }, (_, n) => `in/${n}.csv`).sort();
+
+test.skipIf(KILL_WORKER)(
+  "overlapping polls start one run for each of 500 files",
+  { timeout: 2 * LONG.timeout },
+  async () => {
+    const { runs, poll, settle } = await watching(FILES, { path: "in", include_existing: true });
+    await Promise.all([poll(), poll(), poll()]);
+    expect(await settle()).toMatchObject({ waiting: 0, failed: [] });
+    expect(runs.sort()).toEqual(FILES);
+  },
+);
+
+// Needs two workers, so that the one that is killed has one of the polls.
+test.runIf(KILL_WORKER)(
+  "so they do when a worker is killed as they start them",
+  { timeout: 2 * LONG.timeout },
+  async () => {
+    const { url, runs, begin, settle } = await watching(FILES, { path: "in", include_existing: true });
+    const query = `script_path_exact=f/team/read&per_page=1000&args=${encodeURIComponent(JSON.stringify({ url }))}`;
+    const polls = await Promise.all([begin(), begin(), begin()]);
+    const queued = async () => (await call("GET", `jobs/queue/list?${query}`)).length;
+    await vi.waitUntil(queued, { ...LONG, interval: 50 });
+    await promisify(exec)(KILL_WORKER);
+    await Promise.all(polls.map(({ done }) => done));
+    expect(await settle()).toMatchObject({ waiting: 0, failed: [] });
+    expect(await call("GET", `jobs/completed/list?${query}&success=true`)).toHaveLength(FILES.length);
+    expect([...new Set(runs)].sort()).toEqual(FILES);
+  },
+);
 
 test("a flow that does not exist is refused before anything is noted", async () => {
   const { begin } = await watching([], { path: "in" });

@@ -57,47 +57,6 @@ test("every page is read, but not those of a folder that cannot match", async (c
   await expect(poke(storageOf(resource), { path: "s3://other/in" })).rejects.toThrow(/not the connection's bucket/);
 });
 
-test("wait_for_s3 outlasts an outage, and ends ready, skipped and failed, with no secret shown", async (context) => {
-  const server = await s3(context);
-  const { resource, put } = await server.bucket({ "out/20240617/part-0": "12345" });
-  const args = { connection, path: "out/{yyyymmdd}/", date: "2024-06-17", marker: "_SUCCESS", stable_for: 0.1 };
-  // Passes connections on, so that the test sees each poke, and one that finds the server dead.
-  const seen = { up: 0, down: 0 };
-  const { port } = await relay(resource.port, seen);
-  const resources = { "f/fantail/lake": { ...resource, port } };
-  const begin = (more) => start("wait_for_s3", { ...args, poke_interval: 0.3, ...more }, resources);
-
-  const ready = await begin({});
-  await vi.waitFor(() => expect(seen.up).toBeGreaterThan(0), PATIENTLY);
-  await server.kill();
-  await vi.waitFor(() => expect(seen.down).toBeGreaterThan(0), PATIENTLY);
-  const failed = await (await begin({ timeout: 0 })).done;
-  await server.restart();
-  await put("out/20240617/_SUCCESS", "");
-  const ended = [await ready.done, await (await begin({ timeout: 0, soft_fail: true, min_count: 2 })).done, failed];
-
-  expect(ended).toMatchObject([
-    { result: { status: "ready", date: "2024-06-17", value: { files: [{ path: "out/20240617/part-0", size: 5 }] } } },
-    { skipped: true, result: { summary: expect.stringContaining("has 1 of 2 files") } },
-    { error: { name: "SensorTimeout", message: expect.stringContaining("S3 could not be reached") } },
-  ]);
-  for (const secret of [resource.accessKey, resource.secretKey]) expect(JSON.stringify(ended)).not.toContain(secret);
-});
-
-async function relay(to: number, seen) {
-  const server = createTcpServer((client) => {
-    const upstream = connect(to, "127.0.0.1", () => seen.up++);
-    upstream.on("error", () => seen.down++).on("close", () => client.destroy());
-    client
-      .on("error", () => {})
-      .pipe(upstream)
-      .pipe(client);
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  return server.address();
-}
-
 test("a refused login, a missing bucket and an inline connection fail at once", async (context) => {
   const { resource } = await (await s3(context)).bucket();
   for (const [change, advice] of [
@@ -155,3 +114,49 @@ test.each([
 ])("the resource %j is the bucket %s", (fields, url) => {
   expect(bucketUrl(readInput(s3Fields, { bucket: "lake", ...fields }))).toBe(url);
 });
+
+// Last, since a server that has been killed takes a while to store anything again.
+test("wait_for_s3 outlasts an outage, and ends ready, skipped and failed, with no secret shown", async (context) => {
+  const server = await s3(context);
+  const { resource, put } = await server.bucket({ "out/20240617/part-0": "12345" });
+  const args = { connection, path: "out/{yyyymmdd}/", date: "2024-06-17", marker: "_SUCCESS", stable_for: 0.1 };
+  // Passes connections on, so that the test sees each poke, and one that finds the server dead.
+  const seen = { up: 0, down: 0 };
+  const { port } = await relay(resource.port, seen);
+  const resources = {
+    "f/fantail/lake_id": resource.accessKey,
+    "f/fantail/lake_key": resource.secretKey,
+    "f/fantail/lake": { ...resource, port, accessKey: "$var:f/fantail/lake_id", secretKey: "$var:f/fantail/lake_key" },
+  };
+  const begin = (more) => start("wait_for_s3", { ...args, poke_interval: 0.3, ...more }, resources);
+
+  const ready = await begin({});
+  await vi.waitFor(() => expect(seen.up).toBeGreaterThan(0), PATIENTLY);
+  await server.kill();
+  await vi.waitFor(() => expect(seen.down).toBeGreaterThan(0), PATIENTLY);
+  const failed = await (await begin({ timeout: 0 })).done;
+  await server.restart();
+  await put("out/20240617/_SUCCESS", "");
+  const ended = [await ready.done, await (await begin({ timeout: 0, soft_fail: true, min_count: 2 })).done, failed];
+
+  expect(ended).toMatchObject([
+    { result: { status: "ready", date: "2024-06-17", value: { files: [{ path: "out/20240617/part-0", size: 5 }] } } },
+    { skipped: true, result: { summary: expect.stringContaining("has 1 of 2 files") } },
+    { error: { name: "SensorTimeout", message: expect.stringContaining("S3 could not be reached") } },
+  ]);
+  for (const secret of [resource.accessKey, resource.secretKey]) expect(JSON.stringify(ended)).not.toContain(secret);
+});
+
+async function relay(to: number, seen) {
+  const server = createTcpServer((client) => {
+    const upstream = connect(to, "127.0.0.1", () => seen.up++);
+    upstream.on("error", () => seen.down++).on("close", () => client.destroy());
+    client
+      .on("error", () => {})
+      .pipe(upstream)
+      .pipe(client);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  return server.address();
+}
