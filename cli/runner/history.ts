@@ -7,9 +7,10 @@ import { json } from "node:stream/consumers";
 import { DAY_MS } from "../../scripts/lib/platform/calendar.ts";
 import { messageOf } from "../../scripts/lib/platform/errors.ts";
 import type { Job } from "../../scripts/lib/platform/runs.ts";
+import { FOLDER } from "../sources.ts";
 import { find } from "./catalog.ts";
 import type { Run } from "./job.ts";
-import { type Args, isRecord } from "./json.ts";
+import type { Args } from "./json.ts";
 import { errorIn, type Outcome } from "./outcome.ts";
 import { contains, privateFolder } from "./queue.ts";
 import { loadFlow } from "./supported.ts";
@@ -28,7 +29,7 @@ const ended = new Map<string, Kept>();
 const startedBy = new Map<string, Promise<unknown>[]>();
 
 export const HISTORY_ROUTES: Record<string, (run: Run, rest: string, request: IncomingMessage) => unknown> = {
-  "flows/exists/": (_run, path) => flowExists(path),
+  "flows/list": (_run, _rest, request) => flowsAt(queryOf(request).get("path_exact") ?? ""),
   "jobs/run/f/": startFlow,
   "schedules/list": () => [],
   "jobs/list": (_run, _rest, request) => listRuns(queryOf(request)),
@@ -44,15 +45,13 @@ export function workspaceFolder(name: string): string {
 
 /** Does a flow's run and keeps how it went. */
 export async function recorded(run: Run, path: string, args: Args, work: () => Promise<Outcome>): Promise<Outcome> {
-  // What a preprocessor's flow is given is personal, and no date's run.
-  const isKept = !loadFlow(find(path, "flow").file).value.preprocessor_module;
-  const begun = runOf(run.id, path, args);
-  if (isKept) write(begun);
+  // The inputs of fantail's undated flows can be a shopper's details.
+  const mayKeep = !path.startsWith(`${FOLDER}/`) || loadFlow(find(path, "flow").file).schema?.order?.includes("date");
+  const begun = runOf(run.id, path, mayKeep ? args : { date: args.date });
+  write(begun);
   const outcome = await work();
   const is_skipped = outcome.stop === "skipped";
-  const result = { date: isRecord(outcome.result) ? outcome.result.date : undefined, error: errorIn(outcome.result) };
-  if (isKept || keptRun(run.id))
-    write({ ...begun, args: isKept ? args : {}, success: outcome.ok || is_skipped, is_skipped, result });
+  write({ ...begun, success: outcome.ok || is_skipped, is_skipped, result: { error: errorIn(outcome.result) } });
   return outcome;
 }
 
@@ -110,11 +109,11 @@ function fileOf(id: string): string {
   return join(workspaceFolder("runs"), id);
 }
 
-function flowExists(path: string): boolean {
+function flowsAt(path: string): { path: string }[] {
   try {
-    return Boolean(find(path, "flow"));
+    return [{ path: find(path, "flow").path }];
   } catch {
-    return false;
+    return [];
   }
 }
 

@@ -2,11 +2,14 @@ import * as z from "zod";
 import { InputError } from "../lib/platform/errors.ts";
 import { count, flag } from "../lib/platform/fields.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
+import { readInput } from "../lib/platform/input.ts";
 import { flowField, refuseUnknownFlow } from "../lib/platform/runs.ts";
 import { timeInputs } from "../lib/platform/time.ts";
+import { defaultZone } from "../lib/platform/time_defaults.ts";
 import { jsonObject, verbatim } from "../lib/platform/verbatim.ts";
 import { sharedClock } from "../lib/platform/windmill.ts";
-import { datesOf, keepBackfill } from "../lib/sources/flows/backfill.ts";
+import { keepBackfill } from "../lib/sources/flows/backfill.ts";
+import { datesBetween, isSkippedByClocks } from "../lib/sources/flows/range.ts";
 
 export const form = defineForm({
   summary: "Step: plan a backfill",
@@ -32,11 +35,14 @@ export async function main(
   rerun: boolean = false,
 ): Promise<{ dates: number }> {
   return runScript(form, { flow, from, to, step, args, parallelism, rerun }, async (plan) => {
-    const dates = datesOf(plan);
+    const dates = datesBetween(plan.from, plan.to, plan.step);
     if (plan.args.date) throw new InputError("args", "cannot hold a date, since each run is given its own");
     await refuseUnknownFlow(plan.flow);
+    const timezone =
+      readInput(z.object({ timezone: timeInputs.timezone }), plan.args).timezone ?? (await defaultZone());
+    const omitted = dates.filter((date) => isSkippedByClocks(date, timezone));
     const now = await sharedClock();
-    await keepBackfill({ ...plan, statuses: [], joined: {}, changed_at: now() });
-    return { dates: dates.length };
+    await keepBackfill({ ...plan, timezone, omitted, statuses: [], joined: {}, changed_at: now() });
+    return { dates: dates.length - omitted.length };
   });
 }

@@ -1,4 +1,5 @@
 import pMap from "p-map";
+import { raiseAlert, resolveAlert } from "../lib/platform/alerts.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
 import { counted, type Report, report } from "../lib/platform/report.ts";
 import { runById } from "../lib/platform/runs.ts";
@@ -31,6 +32,7 @@ export async function main(): Promise<{ runs: DateRun[]; wm_failure?: string } &
       rows.length ? `${rows.length} ${status.replace("_", " ")}` : [],
     );
     const summary = `${backfill.flow} for ${counted(runs.length, backfill.step)}: ${tally.join(", ")}.`;
+    await (counts.failed ? raiseAlert : resolveAlert)(`backfill of ${backfill.flow}`, `The backfill of ${summary}`);
     const rows = groups.flatMap((group) => group.rows).slice(0, MOST_DRAWN);
     const title = rows.length < runs.length ? `The first ${counted(rows.length, "date")}, failures first` : "Each date";
     return report(summary, { ...counts, runs, ...(counts.failed && { wm_failure: summary }) }, [{ title, rows }]);

@@ -2,16 +2,22 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { datesBetween } from "../../scripts/lib/sources/flows/range.ts";
 import { dateOfRun, stepOf } from "../../scripts/lib/sources/flows/run_date.ts";
-import { PATIENTLY } from "../sensors/support.ts";
+import { PATIENTLY, scratchRoot } from "../sensors/support.ts";
+import { startChat } from "../support/chat.ts";
+import { run as runFlow } from "../support/engine.ts";
 import { endOf } from "./support.ts";
 import { upstream } from "./upstream.ts";
 
 test("a backfill reports each date, and a second one runs only those that did not succeed", async () => {
-  const { flow, run, set, ran } = upstream({
-    "2024-06-07": "missing",
-    "2024-06-19": "missing",
-    "2024-06-23": "broken",
-  });
+  const chat = await startChat();
+  const { flow, run, set, ran } = upstream(
+    {
+      "2024-06-07": "missing",
+      "2024-06-19": "missing",
+      "2024-06-23": "broken",
+    },
+    chat.resources,
+  );
   const june = { flow, from: "2024-06-01", to: "2024-06-30", args: { region: "eu" }, parallelism: 10 };
   const others = ({ result }, status) =>
     result.runs.filter((day) => day.status !== status).map((day) => `${day.date} ${day.status}`);
@@ -34,6 +40,7 @@ test("a backfill reports each date, and a second one runs only those that did no
   await run("backfill", { ...june, to: "2024-06-01", args: {} });
   await run("backfill", { ...june, from: "2024-06-30", rerun: true });
   expect(ran().slice(33)).toEqual(["2024-06-01", "2024-06-30"]);
+  expect(chat.texts).toEqual([expect.stringContaining("1 failed"), expect.stringContaining("27 already done")]);
 }, 600_000);
 
 test("a backfill keeps to its parallelism, and joins a run that is already going", async () => {
@@ -49,6 +56,17 @@ test("a backfill keeps to its parallelism, and joins a run that is already going
   expect([(await byHand.done).ok, ran().length]).toEqual([true, 3]);
 });
 
+test("a sensor inside a backfill reads its date, and no run is for an hour that the clocks skip", async () => {
+  const { resources } = scratchRoot({ "0331/01.csv": "1", "0331/03.csv": "3" });
+  const args = { path: "{mm}{dd}/{hh}.csv", timezone: "Europe/Paris", stable_for: 0, timeout: 0 };
+  const hours = { flow: "wait_for_file", from: "2024-03-31T01", to: "2024-03-31T03", step: "hour", args };
+  const { result } = await runFlow("backfill", hours, resources);
+  expect(result.runs.map(({ date, status }) => `${date} ${status}`)).toEqual([
+    "2024-03-31T01 succeeded",
+    "2024-03-31T03 succeeded",
+  ]);
+});
+
 test("a bad backfill starts nothing", async () => {
   const { flow, run, ran } = upstream({});
   const range = { flow, from: "2024-06-01", to: "2024-06-02" };
@@ -57,7 +75,7 @@ test("a bad backfill starts nothing", async () => {
   );
   expect(ends.map(({ error }) => error.message)).toEqual([
     "to: a backfill takes 10,000 days at most",
-    "flow: there is no flow f/team/none",
+    "flow: there is no flow f/team/none that this user may see",
   ]);
   expect(ran()).toEqual([]);
 });

@@ -4,7 +4,7 @@ import { teamRepo } from "../sensors/support.ts";
 import { run, start } from "../support/engine.ts";
 
 /** A user's flow that notes each date that it runs for. A date can be set to be "missing", "broken" or "held". */
-export function upstream(states: Record<string, string>) {
+export function upstream(states: Record<string, string>, resources = {}) {
   const flow = `f/team/daily_${crypto.randomUUID().slice(0, 8)}`;
   const { root, put } = teamRepo({ ran: "" });
   const file = (name) => JSON.stringify(join(root, name));
@@ -35,7 +35,7 @@ export async function main(date: string) {
     flow,
     set,
     ran: () => readFileSync(join(root, "ran"), "utf8").split("\n").slice(0, -1),
-    run: (name, args) => run(name, args, {}, { workspace: root }),
-    start: (name, args) => start(name, args, {}, { workspace: root }),
+    run: (name, args) => run(name, args, resources, { workspace: root }),
+    start: (name, args) => start(name, args, resources, { workspace: root }),
   };
 }

@@ -32,7 +32,9 @@ export function flowField(help: string): z.ZodString {
 }
 
 export async function refuseUnknownFlow(flow: string): Promise<void> {
-  if (!(await api<boolean>(`flows/exists/${flow}`))) throw new InputError("flow", `there is no flow ${flow}`);
+  // flows/exists also counts those that are archived, or that this user may not see.
+  const found = await api<unknown[]>("flows/list", { searchParams: { path_exact: flow } });
+  if (found.length === 0) throw new InputError("flow", `there is no flow ${flow} that this user may see`);
 }
 
 /** The same parts always give the same id. */

@@ -18,6 +18,9 @@ export interface Plan {
   args: Record<string, unknown>;
   parallelism: number;
   rerun: boolean;
+  timezone: string;
+  /** Hours of the range that the zone does not have. */
+  omitted: string[];
 }
 
 export type Status = RunStatus | "already_done";
@@ -56,7 +59,7 @@ export async function advance(before: Backfill, now: () => number): Promise<Back
   let history: History | undefined;
   for (const date of dates.slice(statuses.length)) {
     if (running().length >= parallelism || now() > roundEnd) break;
-    history ??= await historyOf(backfill.flow, z.string().safeParse(backfill.args.timezone).data);
+    history ??= await historyOf(backfill.flow, backfill.timezone);
     statuses.push(await takeTurn(backfill, date, history, now()));
   }
   return isDeepStrictEqual(statuses, before.statuses) ? before : { ...backfill, changed_at: now() };
@@ -82,8 +85,8 @@ function isSame(a: Record<string, unknown>, b: Record<string, unknown>): boolean
   return isDeepStrictEqual(filled(a), filled(b));
 }
 
-export function datesOf({ from, to, step }: Plan): string[] {
-  return datesBetween(from, to, step);
+export function datesOf({ from, to, step, omitted }: Plan): string[] {
+  return datesBetween(from, to, step).filter((date) => !omitted.includes(date));
 }
 
 export function isDone(backfill: Backfill): boolean {

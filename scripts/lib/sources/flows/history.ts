@@ -25,14 +25,14 @@ const MOST_RUNS = 10_000;
 /** Time zones are up to 26 hours apart. */
 const ZONES_MS = 26 * 3_600_000;
 
-export async function historyOf(flow: string, timezone?: string): Promise<History> {
+export async function historyOf(flow: string, timezone: string): Promise<History> {
   const [schedules, zone] = await Promise.all([
     api<Schedule[]>("schedules/list", { searchParams: { path: flow, is_flow: true } }),
     defaultZone(),
   ]);
   // In the order of a run's life, so that one that moves on meanwhile is still seen.
   const unfinished = [...(await listRuns(flow, { running: false })), ...(await listRuns(flow, { running: true }))];
-  return { flow, schedules, defaultZone: zone, timezone: timezone ?? zone, unfinished };
+  return { flow, schedules, defaultZone: zone, timezone, unfinished };
 }
 
 /** Of the runs in or around `date` that `accepts` takes, the one that began last. */

@@ -1,6 +1,6 @@
 import { DAY_MS } from "../../platform/calendar.ts";
 import { InputError } from "../../platform/errors.ts";
-import { shifted, timeOf } from "../../platform/time.ts";
+import { shifted, timeAt, timeOf } from "../../platform/time.ts";
 import { DATE_LENGTH, type Step } from "./run_date.ts";
 
 /** More than a year of hours. */
@@ -31,6 +31,11 @@ export function datesBetween(from: string, to: string, step: Step): string[] {
     }
   }
   return dates;
+}
+
+/** No schedule ran in the hour that a zone's clocks jump over. */
+export function isSkippedByClocks(date: string, timezone: string): boolean {
+  return date.length === DATE_LENGTH.hour && timeAt(timeOf(date, timezone).at, timezone).hour !== date;
 }
 
 function endOf(date: string): number {
