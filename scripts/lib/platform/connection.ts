@@ -22,7 +22,12 @@ export async function readConnection<Shape extends z.ZodRawShape>(
   path: string,
   fields: z.ZodObject<Shape>,
 ): Promise<z.output<z.ZodObject<Shape>>> {
-  const value = await api<unknown>(`resources/get_value_interpolated/${path}`);
+  const value = await api<unknown>(`resources/get_value_interpolated/${path}`).catch(async (error) => {
+    // Windmill answers 401 both while its database is away and to a user who may not read the resource.
+    const visible = await api<{ path: string }[]>("resources/list", { searchParams: { path_start: path } });
+    if (error instanceof SetupError || visible.some((resource) => resource.path === path)) throw error;
+    throw new SetupError(`This user may not read the resource ${path}`);
+  });
   try {
     return readInput(fields, value);
   } catch (error) {

@@ -42,7 +42,7 @@ export async function checkHttp(question: HttpQuestion, { time, limit }: Circums
   try {
     response = await get(url, headers, signal);
     const poke = response.ok ? await readReply(response, { contains, json_path, equals }) : readRefusal(response);
-    return { ...poke, saw: `${target} ${poke.saw}`, about: { path }, waits_for: [connection] };
+    return { ...poke, saw: `${target} ${poke.saw}`, about: { connection, path }, waits_for: [connection] };
   } catch (error) {
     if (error instanceof SetupError) throw new SetupError(`${target} ${error.message}`);
     if (signal.aborted) throw new OutageError(`${target} did not answer in ${Math.round(seconds)} s`);

@@ -58,7 +58,7 @@ export async function checkMongo(question: MongoQuestion, { time, limit }: Circu
   const ready = count >= min_count;
   const found = `${place} has ${ready ? "at least " : ""}${counted(count, "matching document")}`;
   const saw = ready || min_count === 1 ? found : `${found}, of ${min_count}`;
-  return { ready, saw, value: { count }, about: { collection }, waits_for: [connection] };
+  return { ready, saw, value: { count }, about: { connection, collection }, waits_for: [connection] };
 }
 
 export function readFilter(filter: object, time: RunTime): Document {

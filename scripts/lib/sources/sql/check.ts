@@ -23,7 +23,7 @@ export async function checkSql(question: SqlQuestion, { time, limit }: Circumsta
   const query = fillText(question.query, time);
   const resource = await readConnection(connection, sqlResource);
   const dialect = resource.dbname ? postgresql : mysql;
-  const known = { waits_for: [connection] };
+  const known = { about: { connection }, waits_for: [connection] };
   try {
     const row = await firstRow(dialect, resource, query, Math.min(limit, LONGEST_QUERY_SECONDS));
     if (!row) return { ...known, ready: false, saw: `the query of ${connection} gave no row` };
