@@ -17,7 +17,7 @@ import { Guesses, TOO_MANY_GUESSES } from "./guesses.ts";
 import { invoiceChecker } from "./invoice_checker.ts";
 import { DEFAULT_GRACE_DAYS, judge, screen, type Terms } from "./judge.ts";
 import { type InvoiceContext, type LoadCampaigns, withRules } from "./rules.ts";
-import type { CheckerFor } from "./worker.ts";
+import { type CheckerFor, NOES } from "./worker.ts";
 
 export const graceDays = z
   .number()
@@ -119,7 +119,8 @@ class InvoiceCheck {
         outcome ? { ...outcome, learned } : { record, status: "needs_review", reason: "call_budget_spent" },
       );
       if (learned?.worked && outcome?.reason !== "voided") attempt.answer = "yes";
-      else if (learned && outcome?.status === "rejected") attempt.answer ??= "no";
+      else if (learned && outcome && outcome.status !== "pending" && NOES.includes(outcome.reason ?? ""))
+        attempt.answer ??= "no";
     }
     return attempt;
   }

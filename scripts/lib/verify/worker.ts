@@ -16,8 +16,16 @@ import type { Calls } from "./calls.ts";
 
 /** Controls take turns among this many records, so that none has its calls used up. */
 const CONTROLS_IN_ROTATION = 3000;
-/** The verdicts that rest on the ministry's no. */
-const NOES = ["wrong_random_number", "too_many_guesses", "not_issued", "voided", "wrong_verification_code"];
+/** The verdicts that may rest on the ministry's no. The last two can come with the items withheld. */
+export const NOES = [
+  "wrong_random_number",
+  "too_many_guesses",
+  "not_issued",
+  "voided",
+  "wrong_verification_code",
+  "other_date",
+  "other_status",
+];
 
 export interface Checker extends Pick<Worker<StoredRecord, Outcome>, "keyOf" | "plan"> {
   /** Replaces the plain write of verdicts. */
@@ -80,12 +88,18 @@ export function recordWorker(context: RecordContext, calls: Calls, checker: Chec
     const asked = await readRecords(context, ids);
     const wrong = ((await checker.forget?.(asked, since)) ?? asked).filter((record) => {
       const last = record.fantail?.history?.at(-1);
-      return last?.status === no && last.at >= since && NOES.includes(last.reason) && !isDecidedByPerson(words, record);
+      return (
+        last &&
+        last.status !== "pending" &&
+        last.at >= since &&
+        NOES.includes(last.reason) &&
+        !isDecidedByPerson(words, record)
+      );
     });
     const { records } = await lease(
       context,
       wrong.map(({ _id }) => _id),
-      { [store.path.status]: words.anyOf(no) },
+      { [store.path.status]: words.anyOf(no, "needs_review") },
     );
     const outcomes = records
       .filter((record) => isLeasedTo(context, record))
