@@ -80,7 +80,7 @@ async function setResources(wanted: Record<string, unknown>) {
   if (resourcesSet === JSON.stringify(wanted)) return;
   resourcesSet = JSON.stringify(wanted);
   for (const kind of ["resources", "variables"]) {
-    for (const { path } of await call("GET", `${kind}/list`)) {
+    for (const { path } of await call("GET", `${kind}/list?resource_type_exclude=state`)) {
       if (!(path in wanted)) await call("DELETE", `${kind}/delete/${path}`);
     }
   }

@@ -6,7 +6,7 @@ import { DAY_MS } from "./calendar.ts";
 import { errorName, messageOf } from "./errors.ts";
 import { log, mask } from "./secrets.ts";
 import { setting } from "./settings.ts";
-import { api } from "./windmill.ts";
+import { api, runUrl } from "./windmill.ts";
 
 const FOLDER = "f/fantail/alerts/";
 const LONGEST_TEXT = 600;
@@ -20,6 +20,8 @@ export interface Alert {
   /** When this was said, and when its cause last raised an alert. */
   at: string;
   raised_at: string;
+  /** A hash of the `alert_url`. A new address has been told nothing. */
+  to: string;
   /** Set if `alert_url` did not take it. The next occasion tries again. */
   undelivered?: boolean;
 }
@@ -50,18 +52,30 @@ async function announce(
   isDue: (last: Alert | undefined) => boolean,
 ): Promise<void> {
   try {
-    const prefix = `${FOLDER}${createHash("sha256").update(cause).digest("hex").slice(0, 16)}_`;
+    const prefix = `${FOLDER}${hashOf(cause)}_`;
     const serials = (await entriesUnder(prefix)).map(({ path }) => Number(path.slice(prefix.length)));
     const serial = Math.max(0, ...serials);
-    const last = serial > 0 ? await api<Alert>(`resources/get_value/${prefix}${serial}`) : undefined;
+    if (serial === 0 && !isDue(undefined)) return;
+    const url = await setting("alert_url");
+    const to = hashOf(url ?? "");
+    const kept = serial > 0 ? await api<Alert>(`resources/get_value/${prefix}${serial}`) : undefined;
+    const last = kept?.to === to ? kept : undefined;
     if (!isDue(last)) return;
 
     const at = new Date().toISOString();
     const raised_at = state === "recovered" && last ? last.raised_at : at;
-    const alert: Alert = { cause: mask(cause), state, text: asChatText(text), run_url: runUrl(), at, raised_at };
+    const alert: Alert = {
+      cause: mask(cause),
+      state,
+      text: asChatText(text),
+      run_url: runUrl(process.env.WM_ROOT_JOB_ID ?? ""),
+      at,
+      raised_at,
+      to,
+    };
     const path = `${prefix}${serial + 1}`;
     if (!(await claim(path, alert))) return;
-    if (!(await deliver(alert))) {
+    if (url && !(await deliver(url, alert))) {
       await api(`resources/update_value/${path}`, { method: "post", json: { value: { ...alert, undelivered: true } } });
     }
     // The one before stays, so that a run that read an older list cannot claim its number again.
@@ -84,10 +98,8 @@ async function claim(path: string, value: Alert): Promise<boolean> {
   }
 }
 
-async function deliver({ text, run_url }: Alert): Promise<boolean> {
+async function deliver(url: string, { text, run_url }: Alert): Promise<boolean> {
   try {
-    const url = await setting("alert_url");
-    if (!url) return true;
     const json = { text: `${text} ${run_url}` };
     const retry = { limit: 2, methods: ["post"], maxRetryAfter: SEND_TIMEOUT_MS };
     const response = await ky.post(url, { json, retry, timeout: SEND_TIMEOUT_MS, redirect: "error" });
@@ -95,8 +107,7 @@ async function deliver({ text, run_url }: Alert): Promise<boolean> {
     return true;
   } catch (error) {
     // ky's messages quote the address, which is a secret.
-    const refusal = error instanceof HTTPError ? `HTTP ${error.response.status}` : errorName(error);
-    log(`The alert was not sent: ${refusal === "SetupError" ? messageOf(error) : refusal}`);
+    log(`The alert was not sent: ${error instanceof HTTPError ? `HTTP ${error.response.status}` : errorName(error)}`);
     return false;
   }
 }
@@ -105,9 +116,8 @@ function entriesUnder(prefix: string): Promise<{ path: string; edited_at: string
   return api("resources/list", { searchParams: { path_start: prefix, per_page: 1000 } });
 }
 
-function runUrl(): string {
-  const { WM_BASE_URL, BASE_URL, WM_ROOT_JOB_ID, WM_JOB_ID, WM_WORKSPACE } = process.env;
-  return `${WM_BASE_URL || BASE_URL}/run/${WM_ROOT_JOB_ID || WM_JOB_ID}?workspace=${WM_WORKSPACE}`;
+function hashOf(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 16);
 }
 
 /** One line, in which a file's or a seller's name can neither mention everyone nor dress up a link. */
