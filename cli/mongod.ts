@@ -12,6 +12,8 @@ export interface MongodOptions {
   replicaSet?: string;
   /** Require users to log in. The first user can be created from loopback without. */
   auth?: boolean;
+  /** Further flags, such as a role in a sharded cluster. */
+  flags?: string[];
 }
 
 export interface Mongod extends Server {
@@ -35,7 +37,7 @@ export async function startMongod(options: MongodOptions = {}): Promise<Mongod> 
  * The `mongod` on PATH; otherwise conda-forge's where there is micromamba, or else MongoDB's own, fetched once.
  * FANTAIL_MONGODB names a version, such as 5.0.3, to fetch whatever is on PATH.
  */
-async function mongodBinary(): Promise<string> {
+export async function mongodBinary(): Promise<string> {
   const version = process.env.FANTAIL_MONGODB || undefined;
   const found = (!version && onPath("mongod")) || (await fromCondaForge("mongod", `mongodb=${version ?? 8}`));
   if (found) return found;
@@ -54,5 +56,5 @@ async function flagsFor(options: MongodOptions, port: number, scratch: string): 
     await writeFile(join(scratch, "key"), Buffer.from(`key of ${replicaSet}`).toString("base64"), { mode: 0o600 });
     flags.push(`--keyFile=${join(scratch, "key")}`);
   }
-  return flags;
+  return [...flags, ...(options.flags ?? [])];
 }

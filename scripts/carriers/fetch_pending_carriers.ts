@@ -2,6 +2,7 @@ import { defineForm, runScript } from "../lib/platform/form.ts";
 import { fetchInputs } from "../lib/queue/inputs.ts";
 import { PENDING_CARRIERS } from "../lib/records/context.ts";
 import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
+import { barcodeOf } from "../lib/verify/carriers/codes.ts";
 import { type FetchedRecords, fetchStep } from "../lib/verify/steps.ts";
 
 export const form = defineForm({
@@ -19,6 +20,9 @@ export async function main(
   concurrency?: number,
 ): Promise<FetchedRecords> {
   return runScript(form, { invoice_store, dry_run, limit, batch_size, parallelism, concurrency }, (input) =>
-    fetchStep(PENDING_CARRIERS, input),
+    fetchStep(PENDING_CARRIERS, input, async ({ store }) => ({
+      projection: store.project(["card_no"]),
+      keyOf: barcodeOf,
+    })),
   );
 }

@@ -1,6 +1,10 @@
 import { expect, test } from "vitest";
 import { daysAgo } from "../../cli/demo/campaign.ts";
-import { monthsToRead } from "../../scripts/lib/verify/carriers/sync.ts";
+import { invoiceKey } from "../../scripts/lib/ministry/term.ts";
+import { invoiceStore } from "../../scripts/lib/records/invoice_store.resource.ts";
+import { withStore } from "../../scripts/lib/records/store.ts";
+import { monthsToRead } from "../../scripts/lib/verify/carriers/months.ts";
+import { syncedPurchases } from "../../scripts/lib/verify/carriers/purchases.ts";
 import { MINUTE, scene, times, until } from "../support/scene.ts";
 import { hasShared, sharedSample } from "../support/shared.ts";
 
@@ -99,7 +103,7 @@ test("an outage unbinds nothing", async () => {
 });
 
 test.skipIf(!hasShared)("a captured list is dated by its moment in Taipei", async () => {
-  const { campaign, ministry, run, records } = await scene();
+  const { campaign, ministry, run, records } = await scene({ store: { invoice_date_from: undefined } });
   campaign.carrier("", BOUND);
   const body = sharedSample("mof/carrier-header-v03.json");
   ministry.misbehave = ({ action }) => (action === "carrierInvChk" ? { body } : undefined);
@@ -109,17 +113,93 @@ test.skipIf(!hasShared)("a captured list is dated by its moment in Taipei", asyn
   ]);
 });
 
-test("months are cut at their ends, and reach six back at most", () => {
-  expect(monthsToRead("2023-12-20", "2024-03-01")).toEqual([
-    { from: "2023-12-20", to: "2023-12-31" },
-    { from: "2024-01-01", to: "2024-01-31" },
-    { from: "2024-02-01", to: "2024-02-29" },
-    { from: "2024-03-01", to: "2024-03-01" },
+test("months are cut at their ends and their periods, and reach as far back as the ministry's lists", () => {
+  const read = (periods, synced, today) =>
+    monthsToRead(periods, synced, 10, today).map(({ from, to }) => `${from} ${to}`);
+  const spring = { from: "2024-02-10", to: "2024-03-05" };
+  expect(read([{}], { through: "2024-01-30", periods: [{}] }, "2024-03-01")).toEqual([
+    "2024-01-20 2024-01-31",
+    "2024-02-01 2024-02-29",
+    "2024-03-01 2024-03-01",
   ]);
-  expect([undefined, "2020-01-01"].map((from) => monthsToRead(from, "2024-03-31")[0].from)).toEqual([
-    "2023-09-01",
-    "2023-09-01",
+  expect(["2024-03-31", "2024-04-01"].map((today) => read([{}], {}, today)[0])).toEqual([
+    "2023-07-01 2023-07-31",
+    "2023-09-01 2023-09-30",
   ]);
+  const synced = { through: "2024-04-01", periods: [spring] };
+  expect(read([spring], synced, "2024-04-02")).toEqual([]);
+  expect(read([{ ...spring, from: "2024-02-09" }], synced, "2024-04-02")).toEqual([
+    "2024-02-09 2024-02-29",
+    "2024-03-01 2024-03-05",
+  ]);
+});
+
+test("only the period's purchases are stored, and a longer period fetches those that were passed over", async () => {
+  const store = { invoice_date_from: daysAgo(60), invoice_date_to: daysAgo(40) };
+  const { campaign, run, records, settings } = await scene({ store });
+  const invoices = [205, 61, 60, 40, 39].map((days) => campaign.unissued({ day: daysAgo(days) }));
+  campaign.carrier("", BOUND, invoices);
+  const numbers = async () => (await synced(records)).map(({ data }) => data.invNum);
+  await run("sync_carrier_invoices");
+  expect(await numbers()).toEqual([invoices[2].number, invoices[3].number]);
+  settings.invoice_date_from = undefined;
+  await run("sync_carrier_invoices");
+  expect(await numbers()).toEqual(invoices.slice(0, 4).map(({ number }) => number));
+});
+
+test("a barcode that two people bound gives its invoices to the older binding, as purchases", async () => {
+  const { campaign, ministry, run, records, settings, save } = await scene();
+  const invoices = [{}, { status: "作廢" }, { businessBuyer: true }].map((more) => campaign.unissued(more));
+  const younger = campaign.carrier("", BOUND, invoices);
+  await run("sync_carrier_invoices");
+  const older = campaign.carrier("", { ...younger.data, userId: "another", card_no: younger.data.card_no.slice(1) });
+  older.created_timestamp = "2020/1/1 上午 9:00:00";
+  await save();
+  ministry.calls.length = 0;
+  expect((await run("sync_carrier_invoices")).totals).toEqual({ new_invoices: 0, bound_earlier_by_another: 1 });
+  expect(asked(ministry, "carrierInvDetail")).toEqual([]);
+
+  const purchases = await withStore(invoiceStore.parse(settings), (store) =>
+    syncedPurchases(store, [older._id]).toArray(),
+  );
+  expect(purchases.map(({ state }) => state).sort()).toEqual(["other", "valid", "voided"]);
+  expect(purchases.find(({ state }) => state === "valid").purchase).toMatchObject({
+    invoice: invoiceKey(invoices[0]),
+    day: invoices[0].day,
+    total: "70",
+    items: [{ description: "烏龍茶" }],
+  });
+  expect(await synced(records)).toHaveLength(3);
+});
+
+test("a donated invoice is one masked record however it is listed later, and its whole number is nowhere", async () => {
+  const { campaign, run, records, db } = await scene();
+  const made = ["DA11111987", "DB22222987", "DC33333987"].map((number) =>
+    campaign.unissued({ number, day: daysAgo(1) }),
+  );
+  const [atOnce, later, maskedLater] = made;
+  atOnce.donated = true;
+  campaign.carrier("", BOUND, made);
+  await run("sync_carrier_invoices");
+  later.donated = true;
+  Object.assign(maskedLater, { donated: true, number: "DC33333***" });
+  atOnce.number = "DA11111***";
+  expect((await run("sync_carrier_invoices")).totals).toEqual({ new_invoices: 0 });
+  expect((await synced(records)).map(({ data }) => [data.invNum, data.items.length])).toEqual([
+    ["DA11111***", 1],
+    ["DB22222***", 1],
+    ["DC33333***", 1],
+  ]);
+  const everything = await Promise.all((await db.collections()).map((each) => each.find().toArray()));
+  expect(JSON.stringify(everything)).not.toMatch(/D[ABC]\d{5}987/);
+});
+
+test("a ministry that calls every code wrong unbinds nobody", async () => {
+  const { campaign, ministry, attempt, records } = await scene();
+  times(30, () => campaign.carrier("", BOUND));
+  ministry.misbehave = ({ action }) => (action === "carrierInvChk" ? "no" : undefined);
+  expect((await attempt("sync_carrier_invoices")).ok).toBe(false);
+  expect(await records.countDocuments({ "data.gov.status": BOUND.gov.status })).toBe(30);
 });
 
 test.each([{ code: 950 }, "gateway"])(

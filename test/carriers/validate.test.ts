@@ -3,7 +3,7 @@ import { Binary } from "mongodb";
 import { expect, test } from "vitest";
 import { SECRET_KEY } from "../../cli/demo/campaign.ts";
 import { codeCipher } from "../../scripts/lib/ministry/card_code.ts";
-import { scene, times } from "../support/scene.ts";
+import { DAY, scene, times } from "../support/scene.ts";
 
 test("carriers are read as their owners meant them, and codes exactly", async () => {
   const { campaign, ministry, run, expectVerdicts } = await scene();
@@ -20,7 +20,7 @@ test("carriers are read as their owners meant them, and codes exactly", async ()
   campaign.carrier("needs_review ambiguous", { card_no: ["/ABC+123", "/ABC+124"] });
   await run("validate_carriers");
   await expectVerdicts();
-  expect(ministry.calls).toHaveLength(6);
+  expect(ministry.calls).toHaveLength(2);
 });
 
 test("a wrong secret_key fails the run and touches nothing, even beside codes that fantail stored with it", async () => {
@@ -53,4 +53,32 @@ test("a wrong api_key fails the run and no carrier", async () => {
   expect((await run("validate_carrier_batch", { ids: batches[0] })).counts).toMatchObject([
     { status: "bound", count: 30 },
   ]);
+});
+
+test("a barcode gets ten wrong codes a day, and its other records wait for the next", async () => {
+  const { campaign, run, db, passTime, verdict, callsAbout } = await scene();
+  const { card_no, card_encrypt } = campaign.carrier("").data;
+  const guess = (index) => campaign.carrier("", { card_no, card_encrypt: campaign.seal(`guess ${index}`) });
+  const [first] = times(15, guess);
+  const owner = campaign.carrier("", { card_no: card_no.toLowerCase(), card_encrypt });
+  const { by_reason } = await run("validate_carriers", { batch_size: 6 });
+  expect(by_reason.wrong_verification_code).toBe(10);
+  const late = guess(15);
+  expect(await run("validate_carrier", { id: String(late._id) })).toMatchObject({ reason: "too_many_wrong_codes" });
+  expect(callsAbout(first).filter(({ form }) => form.cardEncrypt.startsWith("guess"))).toHaveLength(10);
+  expect(JSON.stringify(await db.collection("fantail_wrong_codes").find().toArray())).not.toContain(card_no);
+
+  await passTime(DAY);
+  await db.collection("fantail_wrong_codes").updateMany({}, { $set: { "tries.$[].at": new Date(Date.now() - DAY) } });
+  await run("validate_carriers");
+  expect([await verdict(owner), await verdict(late)]).toEqual(["bound", "failed wrong_verification_code"]);
+});
+
+test("noes that could not be believed are not counted against their barcodes", async () => {
+  const { campaign, ministry, attempt, db } = await scene();
+  campaign.carrier("", { gov: { status: "綁定成功" } });
+  times(30, () => campaign.carrier(""));
+  ministry.misbehave = () => "no";
+  expect((await attempt("validate_carriers")).ok).toBe(false);
+  expect(await db.collection("fantail_wrong_codes").distinct("tries")).toEqual([]);
 });

@@ -1,8 +1,10 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
+import { Double } from "mongodb";
 import { expect, onTestFinished, test } from "vitest";
 import { withDatabase } from "../../scripts/lib/mongo/connect.ts";
 import { mongoUri } from "../support/mongo.ts";
+import { scene, until } from "../support/scene.ts";
 
 /** Passes everything on, after `alter` has had each reply. A reply that it does not give back is lost. */
 async function proxy(alter) {
@@ -40,4 +42,15 @@ test("a server that is too old is refused by name before any work", async () => 
   await expect(withDatabase(uri, "old", async () => expect.unreachable())).rejects.toThrow(
     /^MongoDB \d+\.\d+\.\d+ is too old: fantail needs 5\.0 or later/,
   );
+});
+
+// Old servers write a double with six digits, so two dates looked alike there.
+test("a date that is stored as a double, and changed during its check, is not approved on the old reply", async () => {
+  const { campaign, ministry, start, records, verdict } = await scene({ store: { invoice_date_from: undefined } });
+  const record = campaign.submit("", campaign.issued({ day: "2024-07-15" }), { invDate: new Double(20240715) });
+  ministry.misbehave = () => ({ delayMs: 1500 });
+  const { done } = await start("verify_invoices");
+  await until(() => ministry.calls.length > 0);
+  await records.updateOne({ _id: record._id }, { $set: { "data.invDate": new Double(20240716) } });
+  expect([(await done).result.by_status, await verdict(record)]).toEqual([{ skipped: 1 }, "pending"]);
 });

@@ -8,7 +8,7 @@ const DRAW = { term: termOf(DAY), special: "87654321", grand: "76543210", first:
 const APPROVED = { gov: { status: "審核通過" } };
 const lookups = (ministry) => ministry.calls.filter(({ form }) => form.action === "QryWinningList");
 
-test("it waits for the draw, through a passing fault, then marks each approved invoice of the term", async () => {
+test("it waits for the draw, through a transient error, then marks each approved invoice of the term", async () => {
   const { campaign, ministry, run, read } = await scene();
   const submit = (number, more = {}, typed = {}) =>
     campaign.submit("", campaign.issued({ number, day: DAY, ...more }), typed);
@@ -109,4 +109,23 @@ test("a person's approval wins no prize that the ministry's answer rules out, an
   ]);
   expect(result).toMatchObject({ invoices: 6, total_amount: 2e7, repeated: { count: 1 } });
   expect(result.summary).toContain("1 more approval of the same winning invoices must not be paid");
+});
+
+test("a winner whose recheck gave no clear answer is flagged", async () => {
+  const { campaign, ministry, run } = await scene();
+  ministry.api.addDraw(DRAW);
+  const [unclear] = ["退回", "已確認"].map((status, at) =>
+    campaign.submit("", campaign.issued({ number: `A${"AB"[at]}87654321`, day: DAY, status }), APPROVED),
+  );
+  await run("recheck_approved");
+  const { winners, doubtful, summary } = await run("check_prizes", { term: DRAW.term });
+  expect(winners.map(({ doubt }) => doubt).sort()).toEqual(["other_status", undefined]);
+  expect(doubtful).toEqual({ count: 1, ids: [String(unclear._id)] });
+  expect(summary).toContain("the recheck of 1 winner gave no clear answer");
+});
+
+test("the term that ended last goes by Taipei's day, when Seoul's has already turned", async () => {
+  const { ministry, attempt } = await scene();
+  await attempt("wait_for_winning_numbers", { date: "2024-06-30T15:30:00Z", timeout: 0 });
+  expect(lookups(ministry).map(({ form }) => form.invTerm)).toEqual(["11304"]);
 });

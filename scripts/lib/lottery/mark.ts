@@ -14,6 +14,8 @@ import { type Draw, noPrize, type Prize, prizeOf } from "./prizes.ts";
 interface Winner extends Omit<Prize, "term"> {
   id: string;
   number: string;
+  /** Why its last recheck gave no clear answer. */
+  doubt?: string;
 }
 
 interface Mark {
@@ -33,6 +35,8 @@ export interface PrizeSummary {
   unreadable: { count: number; ids: string[] };
   /** Further approved records of a winning invoice, as older systems left them. They are marked, and not counted. */
   repeated: { count: number; ids: string[] };
+  /** Winners whose last recheck gave no clear answer. They are counted, and a person should look before paying. */
+  doubtful: { count: number; ids: string[] };
 }
 
 export async function markPrizes(context: RecordContext, draw: Draw): Promise<PrizeSummary & Report> {
@@ -46,10 +50,11 @@ export async function markPrizes(context: RecordContext, draw: Draw): Promise<Pr
     winners: [],
     unreadable: { count: 0, ids: [] },
     repeated: { count: 0, ids: [] },
+    doubtful: { count: 0, ids: [] },
   };
   const projection = context.store.project(
     ["inv_num", "inv_date", "status", "digest"],
-    ["prize", "receipt.total", "history.reason", "history.by", "recheck.reason"],
+    ["prize", "receipt.total", "history.reason", "history.by", "recheck.reason", "carrier"],
   );
   const [show, approved] = [progress("approved invoices read"), await records.countDocuments(context.members)];
   const won = new Set<string>();
@@ -86,6 +91,8 @@ async function mark(context: RecordContext, marks: Mark[]): Promise<string[]> {
 /** The prize of an invoice of the drawn term, which is also added to the summary. */
 function judge(record: StoredRecord, draw: Draw, summary: PrizeSummary, won: Set<string>): Prize | undefined {
   const invoice = readIdentity(record);
+  // A carrier's invoice lacks a whole number only if it was donated, and then its prize is not to be announced.
+  if (!invoice && record.fantail?.carrier) return undefined;
   if (!invoice && summary.unreadable.count++ < MOST_LISTED) summary.unreadable.ids.push(idText(record._id));
   if (!invoice || termOf(invoice.day) !== draw.term) return undefined;
   const prize = mayWin(record) ? prizeOf(invoice.number, draw) : noPrize(draw.term);
@@ -99,7 +106,15 @@ function judge(record: StoredRecord, draw: Draw, summary: PrizeSummary, won: Set
     won.add(invoice.number);
     tier.count += 1;
     summary.total_amount += prize.amount;
-    summary.winners.push({ id: idText(record._id), number: invoice.number, tier: prize.tier, amount: prize.amount });
+    const [id, doubt] = [idText(record._id), record.fantail?.recheck?.reason];
+    summary.winners.push({
+      id,
+      number: invoice.number,
+      tier: prize.tier,
+      amount: prize.amount,
+      ...(doubt && { doubt }),
+    });
+    if (doubt && summary.doubtful.count++ < MOST_LISTED) summary.doubtful.ids.push(id);
   }
   return prize;
 }
@@ -112,16 +127,18 @@ function mayWin({ fantail }: StoredRecord): boolean {
 }
 
 function reportOn(summary: PrizeSummary): PrizeSummary & Report {
-  const { term, invoices, total_amount, tiers, winners, unreadable, repeated } = summary;
+  const { term, invoices, total_amount, tiers, winners, unreadable, repeated, doubtful } = summary;
   const won = tiers.reduce((sum, { count }) => sum + count, 0);
   const sentence =
     `${summary.dry_run ? "Dry run, nothing changed. " : ""}Term ${term}: ${won.toLocaleString("en-US")} of ` +
     `${counted(invoices, "approved invoice")} won NT$${total_amount.toLocaleString("en-US")} in all` +
+    `${doubtful.count > 0 ? `; the recheck of ${counted(doubtful.count, "winner")} gave no clear answer, so see list_for_review before paying` : ""}` +
     `${unreadable.count > 0 ? `; ${counted(unreadable.count, "approved record")} could not be read` : ""}` +
     `${repeated.count > 0 ? `; ${counted(repeated.count, "more approval")} of the same winning invoices must not be paid` : ""}.`;
   return report(sentence, summary, [
     { title: "Prizes", rows: tiers, chart: "count" },
     { title: "Largest winners", rows: winners.slice(0, 20).map((winner) => ({ ...winner })) },
+    { title: "Winners whose recheck gave no clear answer", rows: doubtful.ids.slice(0, 20).map((id) => ({ id })) },
     { title: "Approved more than once", rows: repeated.ids.slice(0, 20).map((id) => ({ id })) },
     { title: "Could not be read", rows: unreadable.ids.slice(0, 20).map((id) => ({ id })) },
   ]);

@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import ky, { HTTPError } from "ky";
 import { DAY_MS } from "./calendar.ts";
-import { errorName, messageOf } from "./errors.ts";
+import { messageOf, OutageError } from "./errors.ts";
 import { log, mask } from "./secrets.ts";
 import { setting } from "./settings.ts";
 import { api, runUrl } from "./windmill.ts";
@@ -45,6 +45,11 @@ export async function lastAlert(): Promise<Alert | undefined> {
   return latest && api<Alert>(`resources/get_value/${latest.path}`);
 }
 
+/** Unlike the others, it throws if the alert is not taken, and it is not remembered. */
+export function sendTestAlert(url: string): Promise<void> {
+  return deliver(url, { text: "This is a test of fantail's alerts.", run_url: runUrl(process.env.WM_JOB_ID ?? "") });
+}
+
 async function announce(
   cause: string,
   state: Alert["state"],
@@ -75,7 +80,10 @@ async function announce(
     };
     const path = `${prefix}${serial + 1}`;
     if (!(await claim(path, alert))) return;
-    if (url && !(await deliver(url, alert))) {
+    try {
+      if (url) await deliver(url, alert);
+    } catch (error) {
+      log(messageOf(error));
       await api(`resources/update_value/${path}`, { method: "post", json: { value: { ...alert, undelivered: true } } });
     }
     // The one before stays, so that a run that read an older list cannot claim its number again.
@@ -98,18 +106,15 @@ async function claim(path: string, value: Alert): Promise<boolean> {
   }
 }
 
-async function deliver(url: string, { text, run_url }: Alert): Promise<boolean> {
-  try {
-    const json = { text: `${text} ${run_url}` };
-    const retry = { limit: 2, methods: ["post"], maxRetryAfter: SEND_TIMEOUT_MS };
-    const response = await ky.post(url, { json, retry, timeout: SEND_TIMEOUT_MS, redirect: "error" });
-    await response.body?.cancel();
-    return true;
-  } catch (error) {
+async function deliver(url: string, { text, run_url }: Pick<Alert, "text" | "run_url">): Promise<void> {
+  const json = { text: `${text} ${run_url}` };
+  const retry = { limit: 2, methods: ["post"], maxRetryAfter: SEND_TIMEOUT_MS };
+  const response = await ky.post(url, { json, retry, timeout: SEND_TIMEOUT_MS, redirect: "error" }).catch((error) => {
     // ky's messages quote the address, which is a secret.
-    log(`The alert was not sent: ${error instanceof HTTPError ? `HTTP ${error.response.status}` : errorName(error)}`);
-    return false;
-  }
+    const refusal = error instanceof HTTPError ? `HTTP ${error.response.status}` : "no answer";
+    throw new OutageError(`alert_url did not take the alert (${refusal}).`);
+  });
+  await response.body?.cancel();
 }
 
 function entriesUnder(prefix: string): Promise<{ path: string; edited_at: string }[]> {

@@ -28,7 +28,7 @@ export async function workBatch<Item extends Queued, Outcome extends Result<Item
   const { signal } = stopper;
   const stop = (error: unknown): void => stopper.abort(error);
   const worker = await workerFor(signal);
-  const [tally, showProgress] = [new Tally(), progress(`${context.noun}s done`)];
+  const [tally, showProgress] = [new Tally(), progress(`${context.noun}s done`, context.run)];
   const skipped: Item[] = [];
   const count = (result: Result<Item>): void => {
     if (result.status === "skipped" && !context.dryRun) skipped.push(result.record);

@@ -27,6 +27,9 @@ export interface QueueState {
 export interface Run {
   id: string;
   started_at: Date;
+  /** Where this job stands in the flow's loop, for the progress bar. */
+  round?: number;
+  rounds?: number;
 }
 
 /** Everything one job needs to work on a queue. */

@@ -17,7 +17,12 @@ export const fetchInputs = {
 
 export const requestTimeout = z.number().positive().max(600).default(20).describe("Seconds to wait for one reply.");
 
-const run = z.object({ id: z.string(), started_at: z.iso.datetime() });
+const run = z.object({
+  id: z.string(),
+  started_at: z.iso.datetime(),
+  round: z.number().optional(),
+  rounds: z.number().optional(),
+});
 
 export const recordId = z.string().trim().max(500).describe("The record's _id.");
 

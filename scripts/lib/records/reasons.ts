@@ -51,6 +51,10 @@ export const REASONS = {
   too_many_queries: ["The ministry says that it was asked too often", BEING_CHECKED],
   rate_limited: ["The ministry keeps asking for fewer calls", BEING_CHECKED],
   bad_signature: ["The ministry refused the signature", BEING_CHECKED],
+  too_many_wrong_codes: [
+    "This barcode has had ten wrong codes within a day",
+    "此手機條碼的驗證碼錯誤次數過多，將於一天內自動重新查詢。",
+  ],
   unconfirmed_no: ["The ministry said no to too many in a row to be believed", BEING_CHECKED],
   unknown_code: ["The ministry answered with a code that is not in its specification", BEING_CHECKED],
 } as const satisfies Record<string, readonly [meaning: string, forShopper: string]>;

@@ -25,6 +25,14 @@ export type QueueName = (typeof QUEUE_NAMES)[number];
 export interface RecordState extends QueueState {
   /** The last day that a carrier's invoices are stored up to. */
   through?: string;
+  /** The periods whose invoices those are. */
+  periods?: Period[];
+}
+
+/** Days of sale, both included. An end that is left out is open. */
+export interface Period {
+  from?: string | null;
+  to?: string | null;
 }
 
 export interface HistoryEntry {

@@ -130,7 +130,7 @@ function longerHistory({ run, store: { path } }: RecordContext, change: Change, 
 }
 
 function nextState(context: RecordContext, outcome: Outcome, now: Date): RecordState {
-  const { failures = 0, doubts = 0, through }: Partial<RecordState> = stateOf(context, outcome.record) ?? {};
+  const { failures = 0, doubts = 0, through, periods }: Partial<RecordState> = stateOf(context, outcome.record) ?? {};
   return {
     due_at: outcome.due_at ?? now,
     ...(outcome.reason && { reason: outcome.reason }),
@@ -139,6 +139,7 @@ function nextState(context: RecordContext, outcome: Outcome, now: Date): RecordS
     failures,
     doubts,
     ...(through && { through }),
+    ...(periods && { periods }),
     ...outcome.state,
   };
 }

@@ -15,7 +15,7 @@ export interface Outcome extends Verdict {
   /** Only the record's state in its queue changes: nothing that the shopper or the team's own code reads. */
   bookkeepingOnly?: boolean;
   /** What changes in that state, if the record stays in the queue. */
-  state?: Partial<Pick<RecordState, "failures" | "doubts" | "through">>;
+  state?: Partial<Pick<RecordState, "failures" | "doubts" | "through" | "periods">>;
   /** Set when a person decided. */
   reviewer?: Pick<HistoryEntry, "by" | "note">;
   /** The values that the reviewer put right. */

@@ -1,8 +1,8 @@
-// Tries the two resources of the invoice half. Each check says what it found, or throws what is wrong and how to mend it.
+// Tries the two resources of the invoice half. Each check says what it found, or throws what is wrong and how to fix it.
 
 import { randomUUID } from "node:crypto";
 import { MongoServerSelectionError } from "mongodb";
-import type { Carrier } from "../ministry/client.ts";
+import { accountTag, type Carrier, Ministry } from "../ministry/client.ts";
 import { ministryClients } from "../ministry/clients.ts";
 import { Failure } from "../ministry/failures.ts";
 import { termBefore } from "../ministry/term.ts";
@@ -11,12 +11,13 @@ import { addDays, dayIn } from "../platform/calendar.ts";
 import { SetupError } from "../platform/errors.ts";
 import { counted } from "../platform/report.ts";
 import { ensureIndexes } from "../records/indexes.ts";
-import type { StoreSettings } from "../records/invoice_store.resource.ts";
 import { KIND_NAMES } from "../records/record.ts";
-import { refuseMissingCollection } from "../records/shape.ts";
+import { refuseOtherShape } from "../records/shape.ts";
 import { StatusWords } from "../records/statuses.ts";
 import { type Store, withStore } from "../records/store.ts";
 import { CarrierReader, sampleCarriers, WRONG_SECRET } from "../verify/carriers/codes.ts";
+import { checkWipe } from "../verify/people/run_history.ts";
+import type { Findings } from "./findings.ts";
 
 const PATIENCE = { request_timeout: 15 };
 
@@ -27,30 +28,100 @@ export interface StoredWord {
   count: number;
 }
 
-export function withReachableStore<Result>(
-  settings: StoreSettings,
-  work: (store: Store) => Promise<Result>,
-): Promise<Result> {
-  return withStore(settings, work).catch((error) => {
-    if (!(error instanceof MongoServerSelectionError)) throw error;
-    throw new SetupError(
-      `MongoDB cannot be reached (${error.message}). Check the host in uri, and that workers may connect to it.`,
-    );
-  });
+/** Gives the stored status words. */
+export async function checkInvoiceHalf(findings: Findings): Promise<StoredWord[]> {
+  const settings = await findings.read("invoice_store");
+  const account = await findings.read("tw_einvoice");
+  if (settings && findings.isMissing("tw_einvoice"))
+    findings.note("tw_einvoice", "wrong", "Create f/fantail/tw_einvoice: invoice_store is of no use without it.");
+  if (account && findings.isMissing("invoice_store"))
+    findings.note("invoice_store", "wrong", "Create f/fantail/invoice_store: tw_einvoice is of no use without it.");
+  const words: StoredWord[] = [];
+  const isAsked = await findings.attempt(
+    "invoice_store",
+    async () =>
+      settings &&
+      withStore(settings, async (store) => {
+        await checkStore(findings, store, words);
+        if (account)
+          await checkAccount(
+            findings,
+            account,
+            ministryClients(store, account, PATIENCE)(),
+            store.now(),
+            await storedCarrier(store),
+          );
+        return true;
+      }).catch(sayUnreachable),
+  );
+  if (account && !isAsked) {
+    // Without MongoDB there is no shared rate, which two calls can do without.
+    const options = {
+      uuid: accountTag(account),
+      timeoutSeconds: PATIENCE.request_timeout,
+      turn: async () => {},
+      now: () => new Date(),
+    };
+    await checkAccount(findings, account, new Ministry(account, options), new Date());
+  }
+  if (settings) await findings.check("run history", checkWipe);
+  return words;
 }
 
-export async function checkCollection(store: Store): Promise<string> {
+function sayUnreachable(error: unknown): never {
+  if (!(error instanceof MongoServerSelectionError)) throw error;
+  throw new SetupError(
+    `MongoDB cannot be reached (${error.message}). Check the host in uri, and that workers may connect to it.`,
+  );
+}
+
+async function checkStore(findings: Findings, store: Store, words: StoredWord[]): Promise<void> {
   await store.own<{ _id: string }>("health").deleteOne({ _id: "a trial write" });
-  await refuseMissingCollection(store);
+  await findings.check("invoice_store", () => checkCollection(store));
+  if (!(await store.exists())) return;
+  await findings.check("invoice_store", () => checkShape(store));
+  await findings.check("invoice_store", () => checkStatusWords(store, words));
+  await findings.check("invoice_store", () => checkSecretKey(store));
+}
+
+async function checkAccount(
+  findings: Findings,
+  account: Account,
+  ministry: Ministry,
+  now: Date,
+  stored?: Carrier,
+): Promise<void> {
+  if (await findings.check("tw_einvoice", () => checkAppId(ministry, account, now))) {
+    await findings.check("tw_einvoice", () => checkApiKey(ministry, account, stored));
+  }
+}
+
+async function checkCollection(store: Store): Promise<string> {
   const { database, collection } = store.settings;
-  const indexes = (await ensureIndexes(store))
-    ? "fantail's indexes are there"
-    : "this user may not create fantail's indexes, so runs are slower until someone does (docs/performance.md)";
-  return `Connected to ${database}.${collection}; ${indexes}.`;
+  if (await store.exists()) {
+    const indexes = (await ensureIndexes(store))
+      ? "fantail's indexes are there"
+      : "fantail's indexes are not, since they are being built or this user may not create them, so runs are slower";
+    return `Connected to ${database}.${collection}; ${indexes}.`;
+  }
+  const listed = await store.records.db.listCollections({}, { nameOnly: true, authorizedCollections: true }).toArray();
+  const others = listed.map(({ name }) => name).filter((name) => !/^(fantail_|system\.)/.test(name));
+  if (others.length === 0) {
+    return `Connected. The database "${database}" is empty: if that is its right name, the first stored record creates "${collection}".`;
+  }
+  throw new SetupError(
+    `The database "${database}" has no collection "${collection}", only ${others.slice(0, 10).join(", ")}. ` +
+      "Set collection to the right name, or create it if it is new.",
+  );
+}
+
+async function checkShape(store: Store): Promise<string> {
+  for (const kind of KIND_NAMES) await refuseOtherShape(store, kind);
+  return "Nothing in the stored records speaks against the tags and fields that are set.";
 }
 
 /** Adds the stored words to `listed` before it judges them, since they are most wanted when one is unknown. */
-export async function checkStatusWords(store: Store, listed: StoredWord[]): Promise<string> {
+async function checkStatusWords(store: Store, listed: StoredWord[]): Promise<string> {
   const judgements = [];
   for (const kind of KIND_NAMES) {
     const words = new StatusWords(store.settings, kind);
@@ -76,7 +147,7 @@ export async function checkStatusWords(store: Store, listed: StoredWord[]): Prom
   return "Every stored status word is known.";
 }
 
-export async function checkSecretKey(store: Store): Promise<string> {
+async function checkSecretKey(store: Store): Promise<string> {
   const foreign = await sampleCarriers(store, false);
   const carriers = foreign.length > 0 ? foreign : await sampleCarriers(store, true);
   if (carriers.length === 0)
@@ -90,27 +161,24 @@ export async function checkSecretKey(store: Store): Promise<string> {
 }
 
 /** Asks for an old term's winning numbers, which spends no invoice's queries. */
-export async function checkAppId(store: Store, account: Account): Promise<string> {
-  const term = termBefore(addDays(dayIn("Taipei", store.now()), -31));
-  const list = await ministryClients(store, account, PATIENCE)().winningList(term);
+async function checkAppId(ministry: Ministry, account: Account, now: Date): Promise<string> {
+  const list = await ministry.winningList(termBefore(addDays(dayIn("Taipei", now), -31)));
+  if (list instanceof Failure && list.reason === "rate_limited") throw list.asError();
   if (list instanceof Failure && list.reason !== "not_found") {
     throw new SetupError(
       `${list.cause}. Check base_url and that workers may reach it; if both are right, the service is down.`,
     );
   }
-  return `The ministry accepts app_id. Calls are limited to ${account.requests_per_second} a second.`;
+  const host = account.base_url.includes("//wwwtest-") ? "The ministry's test host, not the real one," : "The ministry";
+  return `${host} accepts app_id. Calls are limited to ${account.requests_per_second} a second.`;
 }
 
 /** The one signed call is about a carrier: a stored one if there is any, or else a barcode of dashes. */
-export async function checkApiKey(store: Store, account: Account): Promise<string> {
-  const stored = await storedCarrier(store);
+async function checkApiKey(ministry: Ministry, account: Account, stored?: Carrier): Promise<string> {
   if (!account.api_key && !stored) return "api_key is not set. Only carriers need it.";
-  const carrier = stored ?? { barcode: "/-------", code: randomUUID().slice(0, 8) };
-  const accepted = await ministryClients(store, account, PATIENCE)().carrierAccepted(carrier);
-  if (!(accepted instanceof Failure)) return "The ministry accepts signatures made with api_key.";
-  if (accepted.reason === "bad_parameter" && !stored)
-    return "api_key was not refused; only a stored carrier can prove it.";
-  throw accepted.asError();
+  const accepted = await ministry.carrierAccepted(stored ?? { barcode: "/-------", code: randomUUID().slice(0, 8) });
+  if (accepted instanceof Failure) throw accepted.asError();
+  return `The ministry accepts signatures made with api_key, in version ${account.carrier_api_version} of the carrier check.`;
 }
 
 async function storedCarrier(store: Store): Promise<Carrier | undefined> {

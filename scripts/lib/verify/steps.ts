@@ -77,7 +77,7 @@ export function batchStep(
   checkerFor: CheckerFor,
 ): Promise<BatchResult> {
   return withStore(input.invoice_store, async (store) => {
-    const run = input.run && { id: input.run.id, started_at: new Date(input.run.started_at) };
+    const run = input.run && { ...input.run, started_at: new Date(input.run.started_at) };
     const context = await openQueue(store, queue, { run, dryRun: input.dry_run });
     if (!run && queue.takes === "pending") await refuseOtherShape(store, queue.kind);
     const result = await work(context, input, [...new Set(input.ids)].map(idOf), checkerFor);

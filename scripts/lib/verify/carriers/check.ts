@@ -1,49 +1,88 @@
+// Asks whether each pending carrier's verification code is right.
 import type { Carrier } from "../../ministry/client.ts";
 import { Failure } from "../../ministry/failures.ts";
-import type { Attempt } from "../../queue/worker.ts";
+import type { Attempt, Task } from "../../queue/worker.ts";
+import { byAge } from "../../records/age.ts";
 import type { StoredRecord } from "../../records/record.ts";
 import type { Verdict } from "../../records/verdict.ts";
-import type { Outcome } from "../../records/write_verdicts.ts";
-import type { Calls } from "../calls.ts";
-import type { Checker, CheckerFor } from "../worker.ts";
-import { CarrierReader } from "./codes.ts";
+import { type Outcome, writeVerdicts } from "../../records/write_verdicts.ts";
+import type { CheckerFor } from "../worker.ts";
+import { barcodeOf, CarrierReader } from "./codes.ts";
+import { WrongCodes } from "./wrong_codes.ts";
 
 export const WRONG_CODE: Verdict = {
   status: "failed",
   reason: "wrong_verification_code",
   gov_status: "參數驗證碼錯誤",
 };
+const BOUND: Verdict = { status: "bound", gov_status: "執行成功" };
 
-export const checkCarriers: CheckerFor = ({ store }, calls) => {
-  const reader = new CarrierReader(store);
+interface Opened extends Carrier {
+  record: StoredRecord;
+}
+
+export const checkCarriers: CheckerFor = (context, calls) => {
+  const reader = new CarrierReader(context.store);
+  const wrongCodes = new WrongCodes(context.store);
+  const isAccepted = (carrier: Carrier): Promise<boolean | Failure> =>
+    calls.uncounted((ministry) => ministry.carrierAccepted(carrier));
+
+  async function plan(group: StoredRecord[]): Promise<(Outcome | Task<StoredRecord, Outcome>)[]> {
+    const [outcomes, opened]: [Outcome[], Opened[]] = [[], []];
+    for (const record of group.toSorted(byAge)) {
+      const carrier = await reader.read(record);
+      if (typeof carrier === "object") opened.push({ ...carrier, record });
+      else
+        outcomes.push({
+          record,
+          status: carrier === "malformed" ? "failed" : "needs_review",
+          reason: carrier,
+          gov_status: "",
+        });
+    }
+    if (opened.length === 0) return outcomes;
+    return [...outcomes, { records: opened.map(({ record }) => record), run: () => tryCodes(opened) }];
+  }
+
+  /** The records of one barcode, oldest first. Each distinct code is asked about once. */
+  async function tryCodes(opened: Opened[]): Promise<Attempt<Outcome>> {
+    const attempt: Attempt<Outcome> = { outcomes: [] };
+    const verdicts = new Map<string, Verdict>();
+    for (const each of opened) {
+      const verdict = verdicts.get(each.code) ?? (await tryCode(each));
+      if (verdict instanceof Failure) return { ...attempt, failure: verdict };
+      verdicts.set(each.code, verdict);
+      attempt.outcomes.push({ ...verdict, record: each.record });
+      if (verdict === BOUND) attempt.answer = "yes";
+      if (verdict === WRONG_CODE) attempt.answer ??= "no";
+    }
+    return attempt;
+  }
+
+  async function tryCode(opened: Opened): Promise<Verdict | Failure> {
+    const due_at = await wrongCodes.reserve(opened.barcode, opened.record);
+    if (due_at) return { status: "pending", reason: "too_many_wrong_codes", gov_status: "", due_at };
+    let accepted: boolean | Failure | undefined;
+    try {
+      accepted = await isAccepted(opened);
+    } finally {
+      if (accepted !== false) await wrongCodes.giveBack([opened]);
+    }
+    if (accepted instanceof Failure) return accepted;
+    return accepted ? BOUND : WRONG_CODE;
+  }
+
   return {
-    plan: (groups) =>
-      Promise.all(
-        groups.flat().map(async (record) => {
-          const carrier = await reader.read(record);
-          if (typeof carrier === "object") return { records: [record], run: () => ask(calls, record, carrier) };
-          return {
-            record,
-            status: carrier === "malformed" ? "failed" : "needs_review",
-            reason: carrier,
-            gov_status: "",
-          };
-        }),
-      ),
-    passes: carrierControl(reader, calls),
+    keyOf: barcodeOf,
+    plan: async (groups) => (await Promise.all(groups.map(plan))).flat(),
+    async write(outcomes) {
+      const doubted = outcomes.filter(({ reason }) => reason === "unconfirmed_no");
+      await wrongCodes.giveBack(doubted.map(({ record }) => ({ barcode: barcodeOf(record) ?? "", record })));
+      return writeVerdicts(context, outcomes);
+    },
+    async passes(record) {
+      const carrier = await reader.read(record);
+      return typeof carrier === "object" && (await isAccepted(carrier)) === true;
+    },
   };
 };
-
-export function carrierControl(reader: CarrierReader, calls: Calls): Checker["passes"] {
-  return async (record) => {
-    const carrier = await reader.read(record);
-    return typeof carrier === "object" && (await ask(calls, record, carrier)).answer === "yes";
-  };
-}
-
-async function ask(calls: Calls, record: StoredRecord, carrier: Carrier): Promise<Attempt<Outcome>> {
-  const accepted = await calls.uncounted((ministry) => ministry.carrierAccepted(carrier));
-  if (accepted instanceof Failure) return { outcomes: [], failure: accepted };
-  if (!accepted) return { outcomes: [{ ...WRONG_CODE, record }], answer: "no" };
-  return { outcomes: [{ record, status: "bound", gov_status: "執行成功" }], answer: "yes" };
-}

@@ -19,6 +19,10 @@ export function secretKeyOf(settings: Pick<StoreSettings, "secret_key">): string
   throw new SetupError("Carriers need secret_key in the invoice_store resource.");
 }
 
+export function barcodeOf(record: StoredRecord): string | undefined {
+  return onlyReading(readBarcode(record.card_no));
+}
+
 /** Some of the oldest and newest carriers. Those that fantail stored itself open with any secret_key that it was given. */
 export async function sampleCarriers(store: Store, withOwn: boolean): Promise<StoredRecord[]> {
   const filter = {

@@ -3,18 +3,23 @@
 import * as z from "zod";
 import { type Carrier, isWrongCode } from "../../ministry/client.ts";
 import { Failure } from "../../ministry/failures.ts";
-import { addDays, dayIn } from "../../platform/calendar.ts";
+import { dayIn } from "../../platform/calendar.ts";
 import { stateOf } from "../../queue/context.ts";
-import type { Attempt } from "../../queue/worker.ts";
+import type { Attempt, Task } from "../../queue/worker.ts";
 import type { RecordContext } from "../../records/context.ts";
-import type { StoredRecord } from "../../records/record.ts";
+import { ensureIndexes } from "../../records/indexes.ts";
+import type { Period, StoredRecord } from "../../records/record.ts";
+import type { Store } from "../../records/store.ts";
 import type { Outcome } from "../../records/write_verdicts.ts";
 import { CALL_BUDGET, type Calls } from "../calls.ts";
 import { readFacts } from "../facts.ts";
 import type { CheckerFor } from "../worker.ts";
-import { carrierControl, WRONG_CODE } from "./check.ts";
+import { isOldest, sharedBarcodes } from "./bindings.ts";
+import { WRONG_CODE } from "./check.ts";
 import { CarrierReader } from "./codes.ts";
-import { CarrierInvoices, type Listing } from "./invoices.ts";
+import { budgetKeyOf, CarrierInvoices, type Listing } from "./invoices.ts";
+import { monthsToRead } from "./months.ts";
+import { SYNCED_INDEX, syncedBy, syncedIn } from "./purchases.ts";
 
 export const overlapDays = z
   .number()
@@ -24,45 +29,52 @@ export const overlapDays = z
   .default(14)
   .describe("Days before the last sync to read again, for sellers who upload late.");
 
-const MONTHS_BACK = 6;
 /** No shopper has this many pages in a month; a service that never says "last page" must not hold a job for ever. */
 const MOST_PAGES = 1000;
 const ITEM_FAILURES_IN_A_ROW = 3;
 const NOTHING_THAT_TERM = 901;
 
-export function syncCarriers(overlap: number): CheckerFor {
-  return (context, calls) => {
-    const reader = new CarrierReader(context.store);
+/** It stores the purchases of invoice_store's period, and of any more that `morePeriods` gives. */
+export function syncCarriers(overlap: number, morePeriods?: (store: Store) => Promise<Period[]>): CheckerFor {
+  return async (context, calls) => {
+    const { store } = context;
+    const reader = new CarrierReader(store);
+    const { invoice_date_from: from = null, invoice_date_to: to = null } = store.settings;
+    const periods = [{ from, to }, ...((await morePeriods?.(store)) ?? [])];
+    const [shared] = await Promise.all([sharedBarcodes(context, reader), ensureIndexes(store, SYNCED_INDEX)]);
+
+    async function plan(record: StoredRecord): Promise<Outcome | Task<StoredRecord, Outcome>> {
+      const carrier = await reader.read(record);
+      if (typeof carrier === "string") return { record, status: "bound", reason: carrier };
+      const bindings = shared.get(carrier.barcode);
+      if (!isOldest(record, bindings)) return { record, status: "bound", totals: { bound_earlier_by_another: 1 } };
+      // Version 0.1.0 let the bindings of one barcode split its invoices.
+      if (bindings && !context.dryRun) {
+        const younger = bindings.slice(1).map(({ _id }) => _id);
+        await syncedIn(store).updateMany(syncedBy(store, younger), { $set: { "data.carrier_id": record._id } });
+      }
+      const synced = (stateOf(context, record) && record.fantail?.sync) ?? {};
+      const today = dayIn("Taipei", store.now());
+      const months = monthsToRead(periods, synced, overlap, today);
+      if (months.length === 0) return { record, status: "bound" };
+      return {
+        records: [record],
+        run: () => new CarrierSync(context, record, carrier, calls, periods).run(months, today),
+      };
+    }
+
     return {
-      plan: (groups) =>
-        Promise.all(
-          groups.flat().map(async (record) => {
-            const carrier = await reader.read(record);
-            if (typeof carrier === "string") return { record, status: "bound", reason: carrier };
-            const run = async (): Promise<Attempt<Outcome>> => {
-              const synced = await new CarrierSync(context, record, carrier, calls).run(overlap);
-              if (synced instanceof Failure) return { outcomes: [], failure: synced };
-              return { outcomes: [{ ...synced, record }], answer: synced === WRONG_CODE ? "no" : "yes" };
-            };
-            return { records: [record], run };
-          }),
-        ),
-      passes: carrierControl(reader, calls),
+      plan: (groups) => Promise.all(groups.flat().map(plan)),
+      async passes(record) {
+        const [carrier, today] = [await reader.read(record), dayIn("Taipei", store.now())];
+        if (typeof carrier === "string") return false;
+        const list = await calls.uncounted((ministry) =>
+          ministry.carrierInvoices(carrier, { from: today, to: today, page: 1 }),
+        );
+        return !(list instanceof Failure) || list.code === NOTHING_THAT_TERM;
+      },
     };
   };
-}
-
-/** The days from `from` to `today`, cut at month ends, as far back as the ministry's lists reach. */
-export function monthsToRead(from: string | undefined, today: string): { from: string; to: string }[] {
-  const firstOfMonth = (day: string, months: number): string =>
-    new Date(Date.UTC(Number(day.slice(0, 4)), Number(day.slice(5, 7)) - 1 + months)).toISOString().slice(0, 10);
-  const earliest = firstOfMonth(today, -MONTHS_BACK);
-  const months = [];
-  for (let day = from && from > earliest ? from : earliest; day <= today; day = firstOfMonth(day, 1)) {
-    const last = addDays(firstOfMonth(day, 1), -1);
-    months.push({ from: day, to: last < today ? last : today });
-  }
-  return months;
 }
 
 class CarrierSync {
@@ -75,23 +87,36 @@ class CarrierSync {
     private readonly record: StoredRecord,
     private readonly carrier: Carrier,
     private readonly calls: Calls,
+    private readonly periods: Period[],
   ) {
-    this.stored = new CarrierInvoices(context, record, carrier.barcode);
+    this.stored = new CarrierInvoices(context, { carrier_id: record._id, card_no: carrier.barcode }, periods);
   }
 
-  async run(overlap: number): Promise<Omit<Outcome, "record"> | Failure> {
-    const today = dayIn("Taipei", this.context.store.now());
-    const before = stateOf(this.context, this.record) && this.record.fantail?.sync?.through;
-    for (const month of monthsToRead(before && addDays(before, -overlap), today)) {
-      const failure = await this.readMonth(month);
-      if (failure) return isWrongCode(failure) ? WRONG_CODE : failure;
-    }
-    const { failure, isOutage } = await this.readItems();
-    if (failure && isWrongCode(failure)) return WRONG_CODE;
-    if (failure && isOutage) return failure;
+  async run(months: { from: string; to: string }[], today: string): Promise<Attempt<Outcome>> {
+    const { record, periods } = this;
+    const { failure, isOutage } = await this.read(months).finally(() => this.dropIfErased());
+    if (failure && isWrongCode(failure)) return { outcomes: [{ ...WRONG_CODE, record }], answer: "no" };
+    if (failure && isOutage) return { outcomes: [], failure };
     // The next sync starts no later than the earliest invoice that still lacks its items.
     const [through] = [today, ...[...this.lackingItems.values()].map(({ day }) => day)].sort();
-    return { status: "bound", reason: failure?.reason, state: { through }, totals: { new_invoices: this.added } };
+    const [state, totals] = [{ through, periods }, { new_invoices: this.added }];
+    return { outcomes: [{ record, status: "bound", reason: failure?.reason, state, totals }], answer: "yes" };
+  }
+
+  private async read(months: { from: string; to: string }[]): Promise<{ failure?: Failure; isOutage?: boolean }> {
+    for (const month of months) {
+      const failure = await this.readMonth(month);
+      if (failure) return { failure, isOutage: true };
+    }
+    return this.readItems();
+  }
+
+  /** An erasure during the sync cannot have seen what was stored after it. */
+  private async dropIfErased(): Promise<void> {
+    const [{ store }, { _id }] = [this.context, this.record];
+    if (this.context.dryRun || this.added === 0) return;
+    const isThere = await store.records.findOne({ _id: { $eq: _id } }, { projection: { _id: 1 } });
+    if (!isThere) await syncedIn(store).deleteMany(syncedBy(store, [_id]));
   }
 
   private async readMonth(month: { from: string; to: string }): Promise<Failure | undefined> {
@@ -100,7 +125,7 @@ class CarrierSync {
       if (list instanceof Failure) return list.code === NOTHING_THAT_TERM ? undefined : list;
       const { added, lackingItems } = await this.stored.saveHeaders(list.invoices);
       this.added += added;
-      for (const listing of lackingItems) this.lackingItems.set(listing.key, listing);
+      for (const listing of lackingItems) this.lackingItems.set(budgetKeyOf(listing), listing);
       if (!list.more) return undefined;
       if (list.invoices.length === 0) break;
     }
@@ -110,12 +135,12 @@ class CarrierSync {
   /** Those asked about least go first, so that stuck invoices never keep others waiting. Gives the last failure. */
   private async readItems(): Promise<{ failure?: Failure; isOutage?: boolean }> {
     const facts = await readFacts(this.context.store, [...this.lackingItems.keys()]);
-    const spent = ({ key }: Listing): number => facts.get(key)?.calls ?? 0;
+    const spent = (listing: Listing): number => facts.get(budgetKeyOf(listing))?.calls ?? 0;
     let [inARow, anyWorked] = [0, false];
     let last: Failure | undefined;
     for (const listing of [...this.lackingItems.values()].sort((a, b) => spent(a) - spent(b))) {
       const failure = await this.storeItems(listing);
-      if (!failure) this.lackingItems.delete(listing.key);
+      if (!failure) this.lackingItems.delete(budgetKeyOf(listing));
       last = failure ?? last;
       inARow = failure && failure.reason !== "not_found" ? inARow + 1 : 0;
       anyWorked ||= inARow === 0;
@@ -127,7 +152,7 @@ class CarrierSync {
   }
 
   private async storeItems(listing: Listing): Promise<Failure | undefined> {
-    const items = await this.calls.about(listing.key, CALL_BUDGET.all, (ministry) =>
+    const items = await this.calls.about(budgetKeyOf(listing), CALL_BUDGET.all, (ministry) =>
       ministry.carrierInvoiceItems(this.carrier, listing),
     );
     if (!items) return undefined;

@@ -11,7 +11,7 @@ import { PERSON_FIELDS, personOf, plainDetail } from "../../records/person.ts";
 import { publicStatusOf } from "../../records/public_status.ts";
 import type { StoredRecord } from "../../records/record.ts";
 import { type Store, workingFields } from "../../records/store.ts";
-import { CARRIER_INVOICE_TAG } from "../carriers/invoices.ts";
+import { syncedBy } from "../carriers/purchases.ts";
 import { CONTACT_FIELDS, type ContactField, ensureContactIndexes, recordsWith } from "./search.ts";
 
 const CHUNK = 1000;
@@ -92,7 +92,7 @@ async function purchasesOf(store: Store, carriers: StoredRecord[]): Promise<Docu
   const others = { ...store.ofKind("carrier"), _id: { $nin: ids }, [store.path.card_no]: { $in: barcodes } };
   const shared = await store.records.distinct(store.path.card_no, others);
   return {
-    tag: CARRIER_INVOICE_TAG,
+    ...syncedBy(store),
     $or: [{ "data.carrier_id": { $in: ids } }, { "data.card_no": { $in: barcodes, $nin: shared } }],
   };
 }
