@@ -1,15 +1,16 @@
 import { type Collection, MongoClient } from "mongodb";
 import { termOf } from "../../scripts/lib/ministry/term.ts";
-import type { Summary } from "../../scripts/lib/queue/summary.ts";
-import { meaningOf } from "../../scripts/lib/records/reasons.ts";
+
 import { startMongod } from "../mongod.ts";
-import { runByName } from "../runner/run.ts";
+
 import { type StandInMinistry, startMinistry } from "../stand-ins/ministry/server.ts";
 import { daysAgo, demoCampaign, type MadeUp, storeResource } from "./campaign.ts";
 
-type Show = <Result>(name: string, args: Record<string, unknown>) => Promise<Result>;
+import { demoDraw } from "./draw.ts";
+import { printVerdicts, type Show, shower } from "./show.ts";
 
-export async function demoInvoices(): Promise<void> {
+/** Gives the lines that say where the campaign's files are. */
+export async function demoInvoices(): Promise<string> {
   console.log("Starting MongoDB and a stand-in ministry on loopback. No real service is called.");
   const mongod = await startMongod();
   const ministry = await startMinistry();
@@ -19,13 +20,15 @@ export async function demoInvoices(): Promise<void> {
     const records = client.db("invoice").collection<MadeUp>("Data");
     await records.insertMany(campaign.records);
     console.log(`Stored ${campaign.records.length} made-up invoices and carriers, all marked 審查中.`);
-    const show = shower({
-      "f/fantail/invoice_store": storeResource(mongod.uri, "invoice"),
+    const resourcesOf = (database: string): Record<string, unknown> => ({
+      "f/fantail/invoice_store": storeResource(mongod.uri, database),
       "f/fantail/tw_einvoice": { ...ministry.resource, requests_per_second: 80 },
     });
+    const show = shower(resourcesOf("invoice"));
     printVerdicts(await show("verify_invoices", { request_timeout: 1, batch_size: 120 }));
     printVerdicts(await show("validate_carriers", { request_timeout: 1 }));
     await followThrough(show, ministry, records);
+    return await demoDraw(ministry, client.db("tea").collection("Data"), resourcesOf("tea"));
   } finally {
     await client.close();
     await ministry.stop();
@@ -56,22 +59,4 @@ async function followThrough(show: Show, ministry: StandInMinistry, records: Col
   console.log(
     `  MongoDB now holds ${await records.countDocuments({ tag: "invoice_carrier" })} invoices from carriers.`,
   );
-}
-
-function shower(resources: Record<string, unknown>): Show {
-  return async <Result>(name: string, args: Record<string, unknown>): Promise<Result> => {
-    console.log(`\n▶ ${name}`);
-    const { result, error } = await runByName(name, args, resources, { log: (line) => console.log(`  · ${line}`) });
-    if (error) throw new Error(`${name} failed. ${error.name}: ${error.message}`);
-    const { summary, id, status } = result as Record<string, string>;
-    console.log(`  ${summary ?? `Record ${id} is ${status}.`}`);
-    return result as Result;
-  };
-}
-
-function printVerdicts({ counts }: Summary): void {
-  for (const { status, reason, count } of counts) {
-    const columns = [String(count).padStart(6), status.padEnd(12), (reason ?? "").padEnd(23), meaningOf(reason)];
-    console.log(columns.join("  ").trimEnd());
-  }
 }

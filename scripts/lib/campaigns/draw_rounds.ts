@@ -5,7 +5,7 @@ import { count, flag } from "../platform/fields.ts";
 import type { Store } from "../records/store.ts";
 import type { Replacement } from "./draw_order.ts";
 import { moment } from "./moments.ts";
-import { taipeiTime } from "./reading.ts";
+
 import { folded } from "./rule_inputs.ts";
 import type { Campaign } from "./store.ts";
 
@@ -63,20 +63,31 @@ export interface Round {
   name: string;
   terms: Terms;
   closed_at: Date;
+  closed_by: string;
   /** Where its tickets are in `fantail_tickets`. */
   list: string;
   sha256: string;
   counts: Record<"tickets" | "people" | "undecided" | "not_rechecked", number>;
   /** The winners come first in `places`, and then the alternates. */
-  draw?: { seed: string; at: Date; places: Place[]; replacements: Replacement[] };
+  draw?: { seed: string; at: Date; by: string; places: Place[]; replacements: Replacement[] };
 }
 
 export type RoundSummary = Terms &
   Round["counts"] &
-  Record<"round" | "closed_at" | "sha256", string> & { seed?: string };
+  Record<"round" | "closed_at" | "path" | "sha256", string> &
+  Partial<Record<"seed" | "drawn_at", string>>;
 
-export function summaryOf({ name, closed_at, sha256, counts, terms, draw }: Round): RoundSummary {
-  return { round: name, closed_at: taipeiTime(closed_at).slice(0, 16), sha256, ...counts, ...terms, seed: draw?.seed };
+export function summaryOf(campaign: Campaign, { name, closed_at, sha256, counts, terms, draw }: Round): RoundSummary {
+  const drawn = draw && { seed: draw.seed, drawn_at: draw.at.toISOString() };
+  return {
+    round: name,
+    closed_at: closed_at.toISOString(),
+    path: listPath(campaign, name),
+    sha256,
+    ...counts,
+    ...terms,
+    ...drawn,
+  };
 }
 
 export function roundsIn(store: Store): Collection<Round> {
@@ -93,6 +104,10 @@ export function roundNamed(rounds: Round[], name: string): Round | undefined {
 
 export function prizeCount(prizes: { count: number }[]): number {
   return prizes.reduce((sum, prize) => sum + prize.count, 0);
+}
+
+export function listPath(campaign: Campaign, round: string): string {
+  return `${roundFolder(campaign, round)}/tickets.csv`;
 }
 
 /** Under `file_root`. Percent signs stand for what a file's name cannot hold, so two names never share a folder. */

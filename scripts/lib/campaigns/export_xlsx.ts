@@ -1,7 +1,7 @@
 // Writes rows as an Excel workbook (ECMA-376), a batch at a time. Every cell is a number or text, so none is a formula.
-import { Zip, ZipDeflate } from "fflate";
-
-export type Value = string | number | undefined;
+import { constants, deflateRawSync } from "node:zlib";
+import { Zip, ZipPassThrough } from "fflate";
+import type { Batches, Value } from "./export_csv.ts";
 
 export interface Column {
   name: string;
@@ -21,9 +21,19 @@ const SHEET_END = "</sheetData></worksheet>";
 /** What XML cannot hold as it is, and text that Excel would take for its own escape. */
 const ESCAPED = /[&<>]|_(?=x[\dA-Fa-f]{4}_)|[^\t\n\x20-\ufffd]/g;
 
+/** The runtime's zlib is several times as fast as fflate's own. Flushed pieces join into one stream. */
+class DeflatedPart extends ZipPassThrough {
+  override compression = 8;
+
+  protected override process(bytes: Uint8Array, isLast: boolean): void {
+    const finishFlush = isLast ? constants.Z_FINISH : constants.Z_SYNC_FLUSH;
+    this.ondata(null, deflateRawSync(bytes, { level: 2, finishFlush }), isLast);
+  }
+}
+
 export async function* xlsxOf(
   columns: Column[],
-  batches: AsyncIterable<Value[][]> | Iterable<Value[][]>,
+  batches: Batches,
   rowsInSheet: number = ROWS_IN_SHEET,
 ): AsyncIterable<Uint8Array> {
   const zipped: Uint8Array[] = [];
@@ -32,7 +42,7 @@ export async function* xlsxOf(
     zipped.push(bytes);
   });
   const addPart = (name: string): ((text: string, isLast?: boolean) => void) => {
-    const part = new ZipDeflate(name, { level: 1 });
+    const part = new DeflatedPart(name);
     zip.add(part);
     return (text, isLast) => part.push(Buffer.from(text), isLast);
   };

@@ -1,30 +1,23 @@
 // Reads a campaign's records a batch at a time, so that a million take no more memory than a thousand.
 import type { Document, FindOptions } from "mongodb";
+import { inChunks } from "../mongo/bulk.ts";
 import type { StoredRecord } from "../records/record.ts";
 import { readStatusWords } from "../records/statuses.ts";
 import type { Store } from "../records/store.ts";
 import type { Entry } from "../records/verdict.ts";
+import { recordsOf } from "./holders.ts";
 import { type Campaign, ENTRY_PERSON } from "./store.ts";
 
 const BATCH = 2000;
 
 export type Entered = StoredRecord & { fantail: { entry: Entry } };
 
-export function invoicesOf(store: Store, campaign: Campaign): Document {
-  return { ...store.ofKind("invoice"), [store.path.campaign]: campaign.name };
-}
-
-export async function* inBatches<Read = StoredRecord>(
+export function inBatches<Read extends Document = StoredRecord>(
   store: Store,
   filter: Document,
   options: FindOptions,
 ): AsyncIterable<Read[]> {
-  const cursor = store.records.find(filter, { ...options, batchSize: BATCH, allowDiskUse: true });
-  try {
-    while (await cursor.hasNext()) yield cursor.readBufferedDocuments() as Read[];
-  } finally {
-    await cursor.close();
-  }
+  return inChunks(store.records.find<Read>(filter, { ...options, batchSize: BATCH, allowDiskUse: true }), BATCH);
 }
 
 /** Matches the records that have entries. */
@@ -35,7 +28,7 @@ export async function enteredFilter(store: Store): Promise<Document> {
 
 /** Each person's records come together, so that people can be counted without keeping them. */
 export async function* enteredByPerson(store: Store, campaign: Campaign, more: string[]): AsyncIterable<Entered[]> {
-  const filter = { ...invoicesOf(store, campaign), ...(await enteredFilter(store)) };
+  const filter = recordsOf(store, campaign, await enteredFilter(store));
   const projection = store.project(["created"], ["entry.person", "entries", ...more]);
   yield* inBatches<Entered>(store, filter, { projection, sort: { [ENTRY_PERSON]: 1, _id: 1 } });
 }
