@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 
@@ -9,15 +9,16 @@ export const BUN_FLAGS = [
   `--config=${fileURLToPath(new URL("bunfig.toml", import.meta.url))}`,
 ];
 
-const LARGEST_PLACEHOLDER_BYTES = 100_000;
-
-/** Bun's install script moves the binary into place. Where npm blocks that script, it is still in its own package. */
+/** fantail names one build of Bun for each system. The package `bun` would install four on Linux, of 100 MB each. */
 export function bunPath() {
-  const installed = createRequire(import.meta.url).resolve("bun/bin/bun.exe");
-  if (statSync(installed).size > LARGEST_PLACEHOLDER_BYTES) return installed;
-
+  const require = createRequire(import.meta.url);
   const system = process.platform === "win32" ? "windows" : process.platform;
   const libc = existsSync("/etc/alpine-release") ? "-musl" : "";
-  const build = process.arch === "arm64" ? `aarch64${libc}` : `${process.arch}${libc}-baseline`;
-  return createRequire(installed).resolve(`@oven/bun-${system}-${build}/bin/bun${system === "windows" ? ".exe" : ""}`);
+  const name = `@oven/bun-${system}-${process.arch === "arm64" ? `aarch64${libc}` : `${process.arch}${libc}-baseline`}`;
+  try {
+    return require.resolve(`${name}/bin/bun${system === "windows" ? ".exe" : ""}`);
+  } catch {
+    const [version] = Object.values(require("../package.json").optionalDependencies);
+    throw new Error(`Bun is not installed for this system. Run: npm install --no-save ${name}@${version}`);
+  }
 }

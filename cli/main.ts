@@ -19,7 +19,7 @@ const COMMANDS: Record<string, Command> = {
     run: async (argv) => (await import("./commands/sensor.ts")).sensor(argv),
   },
   install: {
-    usage: "install",
+    usage: "install [--only invoices|sensors|both]",
     help: "Add fantail to the workspace repo in this folder, or upgrade it there",
     run: async (argv) => (await import("./commands/install.ts")).install(argv),
   },
@@ -29,7 +29,7 @@ const COMMANDS: Record<string, Command> = {
     run: async (argv) => (await import("./commands/schedules.ts")).schedules(argv),
   },
   build: {
-    usage: "build [--lock] [--check]",
+    usage: "build [--lock] [--check] [--only invoices|sensors|both]",
     help: "In a clone: lay out f/fantail, after renewing the scripts' lock or checking the forms and lock",
     run: async (argv) => (await import("./commands/build.ts")).build(argv),
   },

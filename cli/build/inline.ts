@@ -1,88 +1,92 @@
-// Makes an entry script into one file: its own source, followed by the parts of lib/ that it uses.
+// Makes an entry script into one file: its own source, and the statements of lib/ that it uses, as they are written.
 //
 // lib/ is not deployed as scripts of its own, because Windmill answers each deployed import by relocking everything
 // that imports it, once for every chain of imports: over a thousand jobs a push, each unpinning versions.
-import { readFileSync } from "node:fs";
-import { dirname } from "node:path";
-import { buildSync } from "esbuild";
+import { isAbsolute, relative, sep } from "node:path";
 import { PACKAGE_ROOT, type Source } from "../sources.ts";
-
-const LIB_IMPORT = /^import (type )?\{([^}]*)\} from "(\.[^"]+)";\n/gm;
-const PACKAGE_IMPORT = /^import\s[^;]*;\n/gm;
-/** The name of a file under which only imports stood. */
-const EMPTY_SECTION = /^\/\/ scripts\/.*\n\n/gm;
-const DECLARATION = /^(?:export )?(?:async )?(?:function\*?|const|let|class) (\w+)/gm;
-
-interface Imported {
-  from: string;
-  /** As written between the braces, such as `wait as pause`. */
-  clause: string;
-  local: string;
-  isType: boolean;
-}
+import { type Binding, type Linked, link } from "./link.ts";
+import type { Module, Statement } from "./module.ts";
 
 export function inlined(script: Source): string {
-  const source = readFileSync(script.file, "utf8").replaceAll("\r\n", "\n");
-  const imported = [...source.matchAll(LIB_IMPORT)].flatMap(namesImported);
-  const values = imported.filter(({ isType }) => !isType);
-  const types = imported.filter(({ isType }) => isType);
-  const own = source.replace(LIB_IMPORT, "");
-  if (/(from |import\()"\./.test(own)) throw new Error(`${script.path} must import from lib/ by { name } only`);
-
-  const library = bundle(script, values, [...topLevelNames(own), ...values.map(({ local }) => local)]);
-  const [, head = "", body = ""] = /^((?:(?:\/\/.*|import\s[^;]*;)\n)*)\n*([\s\S]*)/.exec(own) ?? [];
-  return [
-    "// Built by fantail. The next push replaces any change made here.",
-    `${head}const { ${values.map(({ local }) => local).join(", ")} } = library();`,
-    body.trim(),
-    "// What follows is compiled from fantail's scripts/lib.",
-    // For Windmill's editor. Declared in the open, a resource's type would no longer be read as one.
-    types.length > 0 && `declare global {\n${types.map(({ local }) => `  type ${local} = any;\n`).join("")}}`,
-    [...new Set(library.match(PACKAGE_IMPORT))].join("").trim(),
-    `function library() {\n${library.replace(PACKAGE_IMPORT, "").replace(EMPTY_SECTION, "").trim()}\n}\n`,
+  const linked = link(script.file);
+  const { entry, modules, bindings } = linked;
+  const own = (isWanted: (statement: Statement) => boolean): string =>
+    entry.statements
+      .filter(isWanted)
+      .map((statement) => written(statement, entry, linked))
+      .join("")
+      .trim();
+  // Constants are not hoisted, so the script's own come after those of lib/ that they are made from.
+  const constants = own(({ kind }) => kind === "value");
+  return `${[
+    `// Built from fantail's ${shortPath(entry)}. The next push replaces any change made here.`,
+    entry.heading,
+    packageImports(bindings.filter(({ from }) => !isAbsolute(from))),
+    own(({ kind }) => kind !== "value"),
+    ...modules.map((module) => section(module, linked)),
+    constants && `${rule(entry)}\n\n${constants}`,
   ]
     .filter(Boolean)
-    .join("\n\n");
+    .join("\n\n")}\n`;
 }
 
-function namesImported([, allTypes, clauses = "", from = ""]: RegExpExecArray): Imported[] {
-  return clauses
-    .split(",")
-    .map((clause) => clause.trim())
-    .filter(Boolean)
-    .map((clause) => ({
-      from,
-      clause,
-      local: clause.replace(/.* /, ""),
-      isType: Boolean(allTypes) || clause.startsWith("type "),
-    }));
+function shortPath({ file }: Module): string {
+  return relative(PACKAGE_ROOT, file).replaceAll(sep, "/");
 }
 
-function topLevelNames(source: string): string[] {
-  const imports = (source.match(PACKAGE_IMPORT) ?? []).join("").replace(/"[^"]*"|\b(import|from|as|type)\b/g, "");
-  return [...(imports.match(/\w+/g) ?? []), ...[...source.matchAll(DECLARATION)].map(([, name = ""]) => name)];
+function rule(module: Module): string {
+  return `// ---- ${shortPath(module)} ----`;
 }
 
-/** The body of a function that returns `values`, with its package imports still in it. None of them is named as in `taken`. */
-function bundle(script: Source, values: Imported[], taken: string[]): string {
-  // A bundler gives nothing the name of a global that the code mentions.
-  const contents = [
-    ...values.map(({ clause, from }) => `export { ${clause} } from "${from}";`),
-    `function mentions() { return [${taken.join(", ")}]; }`,
-  ].join("\n");
-  const { outputFiles } = buildSync({
-    stdin: { contents, resolveDir: dirname(script.file), loader: "ts" },
-    absWorkingDir: PACKAGE_ROOT,
-    bundle: true,
-    packages: "external",
-    platform: "node",
-    format: "esm",
-    charset: "utf8",
-    tsconfigRaw: {},
-    write: false,
+function section(module: Module, linked: Linked): string {
+  const kept = module.statements.filter((statement) => linked.statements.has(statement));
+  // A value of which only the type is used is not run: it could load a library that the script has no use for.
+  const stubs = linked.bindings
+    .filter(({ from, isRun, statements }) => from === module.file && !isRun && statements.some(isValue))
+    .map(({ alias, statements }) => {
+      const isClass = statements.some(({ text }) => /^(export )?(abstract )?class /m.test(text));
+      return `declare const ${alias}: any;${isClass ? `\ntype ${alias} = any;` : ""}`;
+    });
+  const code = kept.map((statement) => written(statement, module, linked)).join("");
+  const parts = [stubs.join("\n"), code.trim()].filter(Boolean);
+  return parts.length === 0 ? "" : [[rule(module), module.heading].join("\n").trim(), ...parts].join("\n\n");
+}
+
+function isValue({ kind }: Statement): boolean {
+  return kind !== "type";
+}
+
+function written(statement: Statement, module: Module, { entry, bindings, bindingOf }: Linked): string {
+  let { text } = statement;
+  for (const mention of statement.mentions.toReversed()) {
+    const binding = bindingOf(module, mention);
+    if (!binding) continue;
+    const end =
+      binding.name !== "*" && module.imports.get(mention.name)?.name === "*" ? mention.member?.end : undefined;
+    const key = mention.isShorthand && binding.alias !== mention.name ? `${mention.name}: ` : "";
+    text = text.slice(0, mention.start) + key + binding.alias + text.slice(end ?? mention.end);
+  }
+  if (module === entry || statement.exportAt === undefined) return text;
+  const [comment, code] = [text.slice(0, statement.exportAt), text.slice(statement.exportAt + "export ".length)];
+  // Windmill reads `main`'s types from the top level. It takes those that it cannot see there for resources.
+  const isInSignature = bindings.some((binding) => binding.isEntrys && binding.statements.includes(statement));
+  return statement.kind === "type" && isInSignature ? `${comment}declare global {\n${code}\n}` : comment + code;
+}
+
+function packageImports(bindings: Binding[]): string {
+  const packages = [...new Set(bindings.map(({ from }) => from))].sort();
+  const lines = packages.flatMap((from) => {
+    const used = bindings.filter((binding) => binding.from === from);
+    const start = used.some(({ isRun }) => isRun) ? "import" : "import type";
+    const named = used
+      .filter(({ name }) => name !== "*")
+      .map(({ name, alias, isRun }) => {
+        const clause = name === alias ? name : `${name} as ${alias}`;
+        return isRun || start === "import type" ? clause : `type ${clause}`;
+      });
+    const whole = used.filter(({ name }) => name === "*").map(({ alias }) => `* as ${alias}`);
+    const clauses = [...whole, ...(named.length > 0 ? [`{ ${named.sort().join(", ")} }`] : [])];
+    return clauses.map((clause) => `${start} ${clause} from "${from}";`);
   });
-  return (outputFiles[0]?.text ?? "").replace(
-    /^export \{([^}]*)\};\s*$/m,
-    (_, names: string) => `return {${names.replace(/(\w+) as (\w+)/g, "$2: $1")}};`,
-  );
+  return lines.join("\n");
 }

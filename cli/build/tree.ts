@@ -5,6 +5,7 @@ import { readFlow } from "../openflow.ts";
 import { entryScripts, FOLDER, flows, nameOf, type Source, sourcesIn } from "../sources.ts";
 import { completeSchema } from "./flow-schema.ts";
 import { describeScript, resourceTypes } from "./forms.ts";
+import { type Half, leftOut, startedBy } from "./halves.ts";
 import { inlined } from "./inline.ts";
 import { packageJsonIn, pinned, readLock } from "./lock.ts";
 import { spelledOut } from "./spell-out.ts";
@@ -16,6 +17,8 @@ export interface Layout {
   nonDottedPaths?: boolean;
   /** Windmill relocks a script against the workspace's default package.json, unless the script names another. */
   hasDefaultDependencies?: boolean;
+  /** Both, if none. */
+  only?: Half;
 }
 
 type File = [path: string, content: string];
@@ -35,14 +38,25 @@ const TRIGGER_DEFAULTS = {
 
 export async function deployedTree(layout: Layout): Promise<Map<string, string>> {
   const lock = readLock();
-  const scripts = await Promise.all(entryScripts().map((script) => scriptFiles(script, lock, layout)));
+  const unwanted = leftOut(layout.only);
+  const isWanted = ({ path }: Source): boolean => !unwanted.has(path);
+  const triggers = sourcesIn("flows/triggers", ".http_trigger.yaml").filter((one) => !unwanted.has(startedBy(one)));
+  const scripts = await Promise.all(
+    entryScripts()
+      .filter(isWanted)
+      .map((script) => scriptFiles(script, lock, layout)),
+  );
   const types = [...(await resourceTypes())];
   return new Map([
     ...(layout.hasDefaultDependencies ? [["dependencies/fantail.package.json", packageJsonIn(lock)] as File] : []),
     ...types.map(([name, type]): File => [`${name}.resource-type.yaml`, yaml({ ...type, ...RESOURCE_TYPE_DEFAULTS })]),
     ...scripts.flat(),
-    ...(await Promise.all(flows().map((flow) => flowFile(flow, layout)))),
-    ...sourcesIn("flows/triggers", ".http_trigger.yaml").map(triggerFile),
+    ...(await Promise.all(
+      flows()
+        .filter(isWanted)
+        .map((flow) => flowFile(flow, layout)),
+    )),
+    ...triggers.map(triggerFile),
   ]);
 }
 

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { parseDocument } from "yaml";
 import { SetupError } from "../../scripts/lib/platform/errors.ts";
-import { writeTree } from "../build/write.ts";
+import { chosenHalf, writeTree } from "../build/write.ts";
 import { upgradeSensors } from "../sensor-upgrade.ts";
 import { FOLDER, filesUnder, PACKAGE_ROOT } from "../sources.ts";
 
@@ -13,8 +13,9 @@ const MADE_IN_WINDMILL = ["resource", "variable", "schedule"];
 const PUSH_ALL = `npx wmill sync push --keep-deleted --include-triggers --includes "${FOLDER}/**"`;
 
 export async function install(argv: string[]): Promise<void> {
-  parseArgs({ args: argv });
+  const { values } = parseArgs({ args: argv, options: { only: { type: "string" } } });
   const repo = process.cwd();
+  const only = chosenHalf(repo, values.only);
   if (repo === resolve(PACKAGE_ROOT)) throw new SetupError("This is fantail's own clone. Use `npm run build` here.");
   const file = join(repo, "wmill.yaml");
   if (!existsSync(file)) copyFileSync(join(PACKAGE_ROOT, "wmill.yaml"), file);
@@ -23,8 +24,8 @@ export async function install(argv: string[]): Promise<void> {
   const settings = document.toJS() ?? {};
 
   const hasDefaultDependencies = existsSync(join(repo, "dependencies", "package.json"));
-  const written = await writeTree(repo, { ...settings, hasDefaultDependencies });
-  console.error(`Wrote ${written.length} files: ${FOLDER} and its resource types.`);
+  const written = await writeTree(repo, { ...settings, hasDefaultDependencies, only });
+  console.error(`Wrote ${written.length} files: ${FOLDER}${only ? ` (${only} only)` : ""} and its resource types.`);
 
   const excludes: string[] = settings.excludes ?? [];
   const unguarded = settings.keepDeleted ? [] : untracked(repo).filter((pattern) => !excludes.includes(pattern));

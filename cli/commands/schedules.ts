@@ -2,14 +2,18 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parse, stringify } from "yaml";
+import { leftOut, startedBy } from "../build/halves.ts";
+import { chosenHalf } from "../build/write.ts";
 import { nameOf, sourcesIn } from "../sources.ts";
 import { wmill } from "../wmill.ts";
 
 /** Creates the schedules that the workspace lacks, switched off. `argv` is passed on to wmill, to name the workspace. */
 export async function schedules(argv: string[]): Promise<void> {
+  const unwanted = leftOut(chosenHalf(process.cwd()));
   const folder = mkdtempSync(join(tmpdir(), "fantail-schedules-"));
   try {
     for (const { path, file } of sourcesIn("flows/schedules", ".schedule.yaml")) {
+      if (unwanted.has(startedBy({ path, file }))) continue;
       if (await exists(path, argv)) {
         console.error(`${path} is there already, and was left as it is`);
         continue;

@@ -45,6 +45,24 @@ describe("the deployed tree", () => {
     expect(JSON.parse(stdout)).toEqual({ rows: 1, summaries });
   });
 
+  test("keeps a script's comments and types, with one import of each library and no name unbound or doubled", async () => {
+    const code = repo.read("f/fantail/invoices/check_invoice.ts");
+    expect(code).toMatch(/^\/\/ Built from fantail's scripts\/invoices\/check_invoice\.ts/);
+    expect(code).toContain(
+      "so only its name and masked message leave a job. */\nfunction safeError(error: unknown): Error {",
+    );
+    const libraries = [...code.matchAll(/^import .* from "(.*)";$/gm)].map(([, name]) => name);
+    expect(libraries).toEqual([...new Set(libraries)]);
+    expect(repo.read("f/fantail/sensors/count_rows.ts")).not.toMatch(/^import \{.* from "mongodb/m);
+
+    repo.write("tsconfig.json", JSON.stringify({ extends: join(PACKAGE_ROOT, "tsconfig.json"), include: ["f"] }));
+    repo.write("f/control.ts", "export const control = unbound;");
+    const { stdout } = await repo.exec(join(PACKAGE_ROOT, "node_modules/.bin/tsc"), []);
+    // Unknown, declared twice, used before its declaration, or imported only as a type.
+    const faults = stdout.match(/^.*TS(2304|2552|2451|2393|2440|2448|2449|1361):.*/gm);
+    expect(faults).toEqual([expect.stringContaining("f/control.ts")]);
+  });
+
   test("draws resources as pickers and secrets as password fields", () => {
     expect(parse(repo.read("f/fantail/sensors/count_rows.script.yaml")).schema.properties.file_root).toMatchObject({
       format: "resource-file_root",

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { filesUnder } from "../../cli/sources.ts";
 import { example } from "../support/manual.ts";
 import { repoWith } from "../support/repo.ts";
 
@@ -60,4 +61,28 @@ test("files follow the repo's own conventions", async () => {
   expect(parse(repo.read("f/fantail/verify_invoices__flow/flow.yaml")).schema.order).toContain("dry_run");
   expect(repo.read("f/fantail/sensors/count_rows.bun.ts")).toMatch(/^\/\/ package_json: fantail\n/);
   expect(JSON.parse(repo.read("dependencies/fantail.package.json")).dependencies).toHaveProperty("mongodb");
+});
+
+test("one half installs alone and whole, and an upgrade keeps to it", async () => {
+  const repo = repoWith();
+  const laidOut = () => {
+    const files = filesUnder(join(repo.path, "f"), ".yaml").map((file) => `f/${file}`);
+    const items = files.map((file) => file.replace(/\.(script\.yaml|flow\/flow\.yaml)$/, ""));
+    const named = files.flatMap((file) => [...repo.read(file).matchAll(/^ *(?:script_)?path: (f\/fantail\/\S+)/gm)]);
+    expect(items).toEqual(expect.arrayContaining(named.map(([, path]) => path)));
+    return items.join("\n");
+  };
+  await repo.fantail("install", "--only", "invoices");
+  for (const name of ["verify_invoices", "wait_for_winning_numbers", "wake_sensors", "check_setup"]) {
+    expect(laidOut()).toContain(name);
+  }
+  expect(laidOut()).not.toMatch(/seoul|bike|wait_for_file/);
+
+  await repo.fantail("install", "--only", "sensors");
+  await repo.fantail("install");
+  for (const name of ["wait_for_file", "bike_list_daily", "wake_sensors", "check_setup"]) {
+    expect(laidOut()).toContain(name);
+  }
+  expect(laidOut()).not.toMatch(/invoice|carrier|campaign|record|review|prize|winn|console|callback|person/);
+  expect((await repo.fantail("install", "--only", "sensor")).stderr).toContain("must be invoices, sensors or both");
 });
