@@ -68,8 +68,9 @@ export async function receiveEvent<Answer extends object>(intake: Intake<Answer>
   const [event, receivedAt] = await Promise.all([eventAsSent(), timeOfRequest()]);
   const answer = await receive(intake, event, receivedAt, () => resources);
   // A preprocessor that fails leaves the request in the run. The job that holds it fails in its place.
-  if ("wm_failure" in answer) log(String(answer.wm_failure));
-  return { ...answer, wm_failure: undefined };
+  const { wm_failure, ...rest } = answer as Answered<Answer> & Partial<Refusal>;
+  if (wm_failure) log(wm_failure);
+  return rest as Answered<Answer>;
 }
 
 /**
