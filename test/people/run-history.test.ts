@@ -20,15 +20,8 @@ async function jobsThatHoldDetails() {
 
 const idle = () => until(async () => (await call("GET", "jobs/queue/list?scheduled_for_before_now=true")).length === 0);
 
-/** A member of the workspace who is no admin, and may read fantail's folder. */
-async function member() {
-  const [username, password] = [`site${Date.now()}`, crypto.randomUUID()];
-  const email = `${username}@example.com`;
-  await call("POST", "/users/create", { email, password, super_admin: false });
-  await call("POST", "workspaces/add_user", { email, username, is_admin: false, operator: true });
-  await call("POST", "acls/add/folder/fantail", { owner: `u/${username}`, write: false });
-  const session = { ...inject("workspace"), token: await call("POST", "/auth/login", { email, password }) };
-  return async (...scopes) => ({ ...session, token: await api(session, "POST", "/users/tokens/create", { scopes }) });
+async function tokenFor(...scopes) {
+  return { ...inject("workspace"), token: await call("POST", "/users/tokens/create", { scopes }) };
 }
 
 test.skipIf(!onWindmill)("the narrowest token works, and its calls leave nothing to wipe", async () => {
@@ -41,7 +34,6 @@ test.skipIf(!onWindmill)("the narrowest token works, and its calls leave nothing
     submit_invoices: () => ({ invoices: [invoice()] }),
     bind_carrier: () => CARRIER,
   };
-  const tokenFor = await member();
   for (const [flow, body] of Object.entries(bodies)) {
     for (const route of [flow, `${flow}_async`]) {
       const site = await tokenFor(`http_triggers:read:f/fantail/${route}`);

@@ -133,10 +133,12 @@ test.each(["hang", "gateway", { code: 998 }])(
 );
 
 test("a fault on our side is a 503, so that the caller sends it again", async () => {
-  const { campaign, post, settings } = await scene();
+  const { campaign, post, attempt, settings } = await scene();
   settings.uri = settings.uri.replace("//", "//nobody:nothing@");
   const { status, body } = await post("submit_invoice", typed(campaign.issued()));
   expect([status, body]).toEqual([503, { error: expect.stringContaining("again later") }]);
+  const fromForm = await attempt("submit_invoice", typed(campaign.issued()));
+  expect(fromForm).toMatchObject({ ok: false, error: { message: expect.stringContaining("refused the login") } });
 });
 
 test("a caller's text picks no resource, variable or host, and is no query", async () => {
