@@ -34,6 +34,18 @@ export class Windmill implements Engine {
     return api(this.workspace, method, path, body);
   }
 
+  /** Calls one of fantail's routes, which the server can take a minute to load after a push. */
+  async post(route: string, body: object): Promise<unknown> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.call("POST", `/r/${this.workspace.id}/fantail/${route}`, body);
+      } catch (error) {
+        if (tries > 70 || !String(error).includes("answered 404")) throw error;
+        await setTimeout(1000);
+      }
+    }
+  }
+
   async use(resources: Database["resources"]): Promise<void> {
     if (this.resourcesSet === JSON.stringify(resources)) return;
     this.resourcesSet = JSON.stringify(resources);

@@ -10,7 +10,7 @@ import { type Timed, timed } from "./row.ts";
 import type { Stage } from "./stage.ts";
 
 const LOOP = join(PACKAGE_ROOT, "..", "shared", "peers", "tw_invoice_loop.py");
-const VENV = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "fantail", "bench-python");
+const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "fantail");
 const PACKAGES = ["tw-invoice==2023.9.6", "motor==3.7.1", "pycryptodome"];
 
 export const IN_FLIGHT = 10;
@@ -23,7 +23,7 @@ export type PeerRun = Timed & { loopSeconds: number };
 export async function findPeer(): Promise<Peer | string> {
   if (!existsSync(LOOP)) return "There is no ../shared/peers/tw_invoice_loop.py.";
   try {
-    const python = process.env.FANTAIL_BENCH_PYTHON || (await cachedPython());
+    const python = await pythonWith("python", PACKAGES);
     await timed(python, ["-B", LOOP, "--help"]);
     return (stage, style, records) => runLoop(python, stage, style, records);
   } catch (error) {
@@ -32,13 +32,16 @@ export async function findPeer(): Promise<Peer | string> {
   }
 }
 
-async function cachedPython(): Promise<string> {
-  const python = join(VENV, "bin", "python");
-  const finished = join(VENV, "finished");
+/** A Python of its own with these packages, unless FANTAIL_BENCH_PYTHON names one. */
+export async function pythonWith(name: string, packages: string[]): Promise<string> {
+  if (process.env.FANTAIL_BENCH_PYTHON) return process.env.FANTAIL_BENCH_PYTHON;
+  const venv = join(CACHE, `bench-${name}`);
+  const python = join(venv, "bin", "python");
+  const finished = join(venv, "finished");
   if (existsSync(finished)) return python;
-  console.error(`Installing the Python peer's packages into ${VENV}, once`);
-  await timed("python3", ["-m", "venv", VENV]);
-  await timed(python, ["-m", "pip", "install", "--quiet", ...PACKAGES]);
+  console.error(`Installing the Python peer's packages into ${venv}, once`);
+  await timed("python3", ["-m", "venv", venv]);
+  await timed(python, ["-m", "pip", "install", "--quiet", ...packages]);
   await writeFile(finished, "");
   return python;
 }
