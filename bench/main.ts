@@ -4,8 +4,10 @@ import { messageOf } from "../scripts/lib/platform/errors.ts";
 import { measure as countRows } from "./rows/count_rows.ts";
 import { measure as download } from "./rows/download.ts";
 import { carriers, invoices, randomSalts } from "./rows/drain.ts";
+import { draw } from "./rows/draw.ts";
 import { measure as fileLands } from "./rows/file_lands.ts";
 import { findDue } from "./rows/find_due.ts";
+import { judgeAgain } from "./rows/judge_again.ts";
 import { others } from "./rows/others.ts";
 import { sharedRate } from "./rows/shared_rate.ts";
 import { slowReplies } from "./rows/slow_replies.ts";
@@ -22,6 +24,8 @@ const TABLE: Record<string, () => Promise<NotedRow | NotedRow[]>> = {
   windmill_loop: windmillLoop,
   submit,
   find_due: findDue,
+  judge_again: judgeAgain,
+  draw,
   file_lands: fileLands,
   count_rows: countRows,
   download,
