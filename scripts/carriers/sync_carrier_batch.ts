@@ -1,9 +1,11 @@
+import { carrierPeriods, enterAfterSync } from "../lib/campaigns/carriers.ts";
 import { type TwEinvoice, twEinvoice } from "../lib/ministry/tw_einvoice.resource.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
 import { batchInputs } from "../lib/queue/inputs.ts";
 import type { BatchResult } from "../lib/queue/tally.ts";
 import { BOUND_CARRIERS } from "../lib/records/context.ts";
 import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
+import { withStore } from "../lib/records/store.ts";
 import { overlapDays, syncCarriers } from "../lib/verify/carriers/sync.ts";
 import { batchStep } from "../lib/verify/steps.ts";
 
@@ -24,5 +26,9 @@ export async function main(
   overlap_days: number = 14,
 ): Promise<BatchResult> {
   const args = { invoice_store, tw_einvoice, ids, dry_run, concurrency, request_timeout, run, overlap_days };
-  return runScript(form, args, (input) => batchStep(BOUND_CARRIERS, input, syncCarriers(input.overlap_days)));
+  return runScript(form, args, async (input) => {
+    const result = await batchStep(BOUND_CARRIERS, input, syncCarriers(input.overlap_days, carrierPeriods));
+    if (!input.dry_run) await withStore(input.invoice_store, (store) => enterAfterSync(store, input.ids));
+    return result;
+  });
 }

@@ -7,7 +7,7 @@ import { form as saveForm, main as storeCampaign } from "../../scripts/campaigns
 import { main as checkBatch } from "../../scripts/invoices/check_invoice_batch.ts";
 import { main as fetchPending } from "../../scripts/invoices/fetch_pending_invoices.ts";
 import { main as decide } from "../../scripts/review/decide_by_hand.ts";
-import { DAY, scene, until } from "../support/scene.ts";
+import { DAY, scene, times, until } from "../support/scene.ts";
 import { enter, standings } from "./support.ts";
 
 beforeEach(() => {
@@ -112,6 +112,17 @@ test("entries do not depend on the order of checking, and no cap is exceeded at 
   });
   await fc.assert(property, { seed: 13, numRuns: 12, endOnFailure: true });
   expect(watch.writes).toBeGreaterThan(50);
+});
+
+test("a run checks each person's invoices oldest first, so that nobody is told of entries that they then lose", async () => {
+  const stage = await capsScene();
+  await stage.saveRules({ max_entries_per_person: 2 });
+  const made = times(24, (at) => enter(stage.campaign, `user-${at % 3}`, 100));
+  await stage.records.insertMany(made.toReversed());
+  const { batches } = await fetchPending(stage.settings as never, false, 100, 8);
+  await Promise.all(batches.map((ids) => checkBatch(stage.settings as never, stage.account as never, ids, false, 1)));
+  expect(await standings(stage, made)).toEqual(times(24, (at) => (at < 6 ? "approved 1" : "rejected over_limit")));
+  expect(await stage.records.countDocuments({ "fantail.history.1": { $exists: true } })).toBe(0);
 });
 
 test("a job that stops between taking entries and giving them exceeds no cap, and writes nothing when it wakes", async () => {

@@ -160,7 +160,9 @@ test("a barcode that two people bound gives its invoices to the older binding, a
   expect(asked(ministry, "carrierInvDetail")).toEqual([]);
 
   const purchases = await withStore(invoiceStore.parse(settings), (store) =>
-    syncedPurchases(store, [older._id]).toArray(),
+    syncedPurchases(store, [older._id])
+      .next()
+      .then(({ value }) => value),
   );
   expect(purchases.map(({ state }) => state).sort()).toEqual(["other", "valid", "voided"]);
   expect(purchases.find(({ state }) => state === "valid").purchase).toMatchObject({

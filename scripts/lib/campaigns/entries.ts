@@ -34,6 +34,10 @@ export class SavedCampaigns implements Campaigns {
     for (const campaign of campaigns) this.learn(campaign);
   }
 
+  get capsPeople(): boolean {
+    return [...this.byName.values()].some(({ campaign }) => isCapped(campaign) && !campaign.purged_at);
+  }
+
   rulesOf(record: StoredRecord): Rules | undefined {
     if (this.byName.size === 0 || !namesCampaign(record)) return undefined;
     return this.byName.get(record.campaign)?.rules ?? unknownCampaign(String(record.campaign));

@@ -9,6 +9,7 @@ import type { StoredRecord } from "../records/record.ts";
 import { type Store, workingFields } from "../records/store.ts";
 import { judgeInChunks } from "../verify/judge_again.ts";
 import { type InvoiceContext, type LoadCampaigns, withRules } from "../verify/rules.ts";
+import { enterCarrierInvoices } from "./carriers.ts";
 import { Changes } from "./changes.ts";
 import { loadCampaigns, SavedCampaigns } from "./entries.ts";
 import { recordsOf, underCaps } from "./holders.ts";
@@ -66,6 +67,7 @@ class CampaignJudge {
         show(this.read, total);
       }
     }
+    if (campaign.rules.carriers) await enterCarrierInvoices(context, [campaign]);
     await this.finishCaps();
     if (this.refused.length > 0) throw refusedRecords(this.refused);
     if (context.dryRun || this.left.length > 0) return;

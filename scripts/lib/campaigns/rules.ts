@@ -10,6 +10,7 @@ export interface Refusal {
   reason:
     | "out_of_period"
     | "registered_late"
+    | "carriers_excluded"
     | "wrong_seller"
     | "no_matching_items"
     | "below_minimum"

@@ -23,13 +23,15 @@ export function recordRulesOf(campaign: Campaign): RecordRules {
   const refused = (refusal: Refusal): Versioned => ({ ...refusal, entries: 0, version });
   const approved = (record: StoredRecord, day: string, { earned, amount }: Earning): Versioned => ({
     status: "approved",
-    entry: { person: personKey(campaign, personOf(record)), day, earned, amount },
+    entry: { person: record.fantail?.erased?.person ?? personKey(campaign, personOf(record)), day, earned, amount },
     entries: earned,
     version,
   });
   return {
     name,
     screen(record, day): Versioned | undefined {
+      if (record.fantail?.carrier && !rules.carriers)
+        return refused({ status: "rejected", reason: "carriers_excluded" });
       const refusal = screen(day, deadline ? createdAt(record) : 0);
       const isUnclear = deadline && refusal?.reason !== "out_of_period" && mayBeEitherSide(record, deadline);
       if (isUnclear) return { status: "needs_review", reason: "ambiguous", version };

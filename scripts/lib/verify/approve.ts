@@ -47,7 +47,10 @@ export async function writeInvoiceVerdicts(context: InvoiceContext, outcomes: In
   function unlessRepeated(outcome: InvoiceOutcome): InvoiceOutcome {
     const { record, status, reason, reviewer } = outcome;
     const isRepeated =
-      context.words.meaningOf(record.status) === status && reason === record.reason && !outcome.message;
+      context.words.meaningOf(record.status) === status &&
+      reason === record.reason &&
+      !outcome.message &&
+      !outcome.entry;
     return isRepeated && status !== "pending" && !reviewer ? { ...outcome, bookkeepingOnly: true } : outcome;
   }
 }

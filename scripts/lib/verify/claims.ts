@@ -5,6 +5,7 @@ import { insertNew } from "../mongo/bulk.ts";
 import { idText } from "../mongo/ids.ts";
 import { readRecords, release } from "../queue/leases.ts";
 import type { StoredRecord } from "../records/record.ts";
+import type { Store } from "../records/store.ts";
 import { holdsInvoice } from "./duplicates.ts";
 import type { InvoiceContext } from "./rules.ts";
 
@@ -29,7 +30,7 @@ export async function claim<Wanted extends Claimant>(context: InvoiceContext, wa
   const { store, owner } = context;
   const claims = store.own<Claim>("claims");
   const byClaim = new Map<Claim, Wanted>(
-    wanted.map((each) => [{ _id: `${store.settings.collection}/${each.key}`, holder: each.holder, owner }, each]),
+    wanted.map((each) => [{ _id: claimId(store, each.key), holder: each.holder, owner }, each]),
   );
   const mustWait = new Set<Wanted>();
   const takeOver = async (ours: Claim): Promise<void> => {
@@ -47,4 +48,12 @@ export async function claim<Wanted extends Claimant>(context: InvoiceContext, wa
   };
   await pMap(await insertNew(claims, [...byClaim.keys()]), takeOver, { concurrency: 8 });
   return mustWait;
+}
+
+export async function forgetClaims(store: Store, keys: string[]): Promise<void> {
+  await store.own<Claim>("claims").deleteMany({ _id: { $in: keys.map((key) => claimId(store, key)) } });
+}
+
+function claimId(store: Store, key: string): string {
+  return `${store.settings.collection}/${key}`;
 }

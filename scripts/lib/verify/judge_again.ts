@@ -27,7 +27,7 @@ const BY_RIVALS = ["duplicate", "contested", "older_copy_waits", "possible_dupli
 /** Verdicts that came from a period or a campaign's rules. */
 const BY_RULES = [
   ...["out_of_period", "registered_late", "wrong_seller", "no_matching_items", "below_minimum", "over_limit"],
-  ...["other_currency", "unreadable_amount", "no_person", "unknown_campaign"],
+  ...["other_currency", "unreadable_amount", "no_person", "unknown_campaign", "carriers_excluded"],
 ];
 
 /** Judges the matching invoices by today's rules, and counts those whose verdict changed. */

@@ -5,7 +5,7 @@ import type { Purchase } from "../records/purchase.ts";
 import type { StoredRecord } from "../records/record.ts";
 import type { Store } from "../records/store.ts";
 import type { Verdict } from "../records/verdict.ts";
-import { type Outcome, type Written, writeVerdicts } from "../records/write_verdicts.ts";
+import type { Outcome, Written } from "../records/write_verdicts.ts";
 
 export interface Rules {
   /** An invoice is approved once under each name. */
@@ -21,13 +21,13 @@ export interface Rules {
 export interface Campaigns {
   /** Nothing for a record that is in no campaign. */
   rulesOf(record: StoredRecord): Rules | undefined;
+  /** Some campaign has a cap for each person. */
+  capsPeople: boolean;
   /** Every verdict on an invoice is written through this, so that caps can be kept. */
   write(context: RecordContext, outcomes: Outcome[]): Promise<Written[]>;
 }
 
 export type LoadCampaigns = (store: Store) => Promise<Campaigns>;
-
-export const noCampaigns: LoadCampaigns = async () => ({ rulesOf: () => undefined, write: writeVerdicts });
 
 export interface InvoiceContext extends RecordContext {
   campaigns: Campaigns;

@@ -4,6 +4,7 @@ import { readIdentity } from "../ministry/typed_invoice.ts";
 import { freeToTake, readRecords } from "../queue/leases.ts";
 import type { BatchResult } from "../queue/tally.ts";
 import { throwIfRefused } from "../queue/tally.ts";
+import { namedPerson, PERSON_FIELDS } from "../records/person.ts";
 import type { StoredRecord } from "../records/record.ts";
 import { type Outcome, writeVerdicts } from "../records/write_verdicts.ts";
 import { invoiceKeyOf } from "./invoice_checker.ts";
@@ -23,10 +24,12 @@ export function selectPendingInvoices(campaigns: LoadCampaigns): Select {
     const young = { status: "pending", reason: "too_young", count: 0 };
     // Those that have become pending are counted by the batch that checks them.
     const changed = (await followPeriod(context)).filter(({ status }) => status !== "pending");
+    // One job checks a person's invoices, oldest first, so that few are approved only to go over a cap a moment later.
+    const byPerson = context.campaigns.capsPeople ? (["campaign", ...PERSON_FIELDS] as const) : [];
     return {
       counts: [young, ...changed],
-      projection: context.store.project(["inv_num", "inv_date"]),
-      keyOf: invoiceKeyOf,
+      projection: context.store.project(["inv_num", "inv_date", ...byPerson]),
+      keyOf: (record) => (record.campaign ? namedPerson(record) : undefined) ?? invoiceKeyOf(record),
       async sift(records) {
         const { taken, waits } = await siftYoung(context, records);
         // Written down, a wait keeps the record out of every later search.

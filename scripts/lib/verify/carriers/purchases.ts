@@ -1,12 +1,14 @@
 // The invoices that came from carriers, as they are stored in the team's collection under a tag of their own.
-import type { AbstractCursor, Collection, Document, ObjectId } from "mongodb";
+import type { Collection, Document, ObjectId } from "mongodb";
 import type { Receipt, ReceiptItem } from "../../ministry/receipt.ts";
+import { inChunks } from "../../mongo/bulk.ts";
 import { readIsoDay } from "../../platform/calendar.ts";
 import type { Indexes } from "../../records/indexes.ts";
 import type { Purchase } from "../../records/purchase.ts";
 import type { Store } from "../../records/store.ts";
 
 export const SYNCED_TAG = "invoice_carrier";
+const READ_AT_ONCE = 1000;
 
 /** fantail alone writes these documents, so `fields` moves only their tag and times. */
 export interface SyncedInvoice {
@@ -56,8 +58,10 @@ export function syncedBy(store: Store, bindings?: ObjectId[]): Document {
   };
 }
 
-export function syncedPurchases(store: Store, bindings?: ObjectId[]): AbstractCursor<SyncedPurchase> {
-  return syncedIn(store).find(syncedBy(store, bindings)).map(purchaseOf);
+/** In chunks. */
+export async function* syncedPurchases(store: Store, bindings?: ObjectId[]): AsyncGenerator<SyncedPurchase[]> {
+  const found = syncedIn(store).find(syncedBy(store, bindings), { batchSize: READ_AT_ONCE });
+  for await (const synced of inChunks(found, READ_AT_ONCE)) yield synced.map(purchaseOf);
 }
 
 function purchaseOf({ _id, data }: SyncedInvoice): SyncedPurchase {
