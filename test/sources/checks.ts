@@ -22,7 +22,7 @@ export async function checkAll(source: string, name: string, questions: object[]
     const circumstances = { time: timeOf("2024-06-17", "UTC"), limit: ${limit} };
     for (const [index, question] of ${JSON.stringify(questions)}.entries()) {
       const line = await check({ ...question, connection: "f/" + index }, circumstances).then(
-        ({ ready, saw }) => (ready ? "ready: " : "not yet: ") + saw,
+        ({ ready, saw, not_for }) => (ready ? "ready: " : "not yet: ") + saw + (not_for ? ", for " + not_for + " s" : ""),
         ({ name, message }) => name + ": " + mask(message),
       );
       console.log(line.replaceAll("\\n", " "));

@@ -92,11 +92,11 @@ test("wait_for_flow follows the latest run of its date", async () => {
     wait({ flow: "f/team/none" }),
   ]);
   expect(ends.map(endOf)).toEqual(["ready", "skipped", "UpstreamFailed", "SensorTimeout", "InputError"]);
-  expect(ends[1].skipped).toBe(true);
+  expect([ends[1].skipped, ends[1].result.date]).toEqual([true, "2024-06-02"]);
 
   const patient = { date: "2024-06-03", wait_for_rerun: true };
   expect((await wait({ ...patient, timeout: 0 })).error.message).toMatch(/^Not ready .* 2024-06-03 failed/);
-  const waiting = wait({ ...patient, poke_interval: 0.5 });
+  const waiting = wait({ ...patient, mode: "deferred", poke_interval: 0.5 });
   set({ "2024-06-01": "broken" });
   await Promise.all([{ date: "20240603" }, { date: "2024-06-01" }, {}].map((args) => run(flow, args)));
   const after = await Promise.all([waiting, wait({ date: "2024-06-01" }), wait({ timeout: 0 })]);

@@ -26,6 +26,7 @@ test("a reply is ready, not yet, a transient error or a set-up fault", async () 
     const location = { away: `${other.url}/file`, near: "job", circle: "circle" }[name];
     if (location) return response.writeHead(302, { location }).end();
     if (Number(name)) return response.writeHead(Number(name)).end();
+    if (name === "later") return response.writeHead(429, { "retry-after": "120" }).end();
     if (name === "reset") return request.socket.destroy();
     if (name === "stall") return response.write("{");
     if (name === "huge") return response.end(Buffer.alloc(11 * 2 ** 20));
@@ -52,6 +53,7 @@ test("a reply is ready, not yet, a transient error or a set-up fault", async () 
     [{ path: "huge", contains: "x" }, /^SetupError: .*more than 10 MB/],
     [{ path: "reset" }, /^OutageError/],
     [{ path: "stall", contains: "x" }, /^OutageError: .*did not answer/],
+    [{ path: "later" }, /^not yet: .*429, for 120 s$/],
     [{ path: "204" }, /^ready/],
     ...[404, 429, 500, 503].map((path) => [{ path: String(path) }, /^not yet/]),
     ...[400, 401, 403].map((path) => [{ path: String(path) }, /^SetupError/]),
@@ -88,7 +90,7 @@ test("a wait outlasts an outage, and a caller cannot send a secret elsewhere", a
   });
   const sensor = sensorOn("wait_for_http", { base_url: url, headers: { "X-Key": "$var:f/fantail/token" } }, TOKEN);
   const question = { path: "exports/{yyyymmdd}", json_path: "state", equals: "done" };
-  const { result } = await sensor.run({ ...question, timeout: 120, poke_interval: 0.1 });
+  const { result } = await sensor.run({ ...question, mode: "deferred", timeout: 120, poke_interval: 0.1 });
   expect(result).toMatchObject({ status: "ready", path: "exports/20240617", value: { status: 200, found: "done" } });
   expect([replies, requests[0].headers["x-key"]]).toEqual([["done"], TOKEN]);
 

@@ -42,16 +42,18 @@ const SERVERS = {
     wipe: "CREATE FUNCTION wipe() RETURNS int LANGUAGE sql AS 'DELETE FROM sales; SELECT 1'",
     slow: "SELECT 1 FROM pg_sleep(30)",
     elsewhere: { dbname: "other" },
+    mode: "reschedule",
   },
   MySQL: {
     start: scratchMysql,
     wipe: "CREATE FUNCTION wipe() RETURNS int DETERMINISTIC BEGIN DELETE FROM sales; RETURN 1; END",
     slow: "SELECT 1 FROM sales WHERE sleep(30) = 0",
     elsewhere: { database: "other" },
+    mode: "deferred",
   },
 };
 
-for (const [name, { start, wipe, slow, elsewhere }] of Object.entries(SERVERS)) {
+for (const [name, { start, wipe, slow, elsewhere, mode }] of Object.entries(SERVERS)) {
   test(`${name}: the first cell decides, nothing is written, and a wait outlasts an outage`, async (context) => {
     const server = await start(context);
     const connection = server.resource;
@@ -71,7 +73,7 @@ for (const [name, { start, wipe, slow, elsewhere }] of Object.entries(SERVERS)) 
     const query = "SELECT count(*) FROM sales WHERE day = '{yyyy-mm-dd}'";
     const relay = await relayTo(connection.port);
     const relayed = sensorOn("wait_for_sql", { ...connection, port: relay.port }, SQL_PASSWORD);
-    const waiting = relayed.start({ query, offset: "1d", timeout: 120, poke_interval: 0.3 });
+    const waiting = relayed.start({ query, mode, offset: "1d", timeout: 120, poke_interval: 0.3 });
     await vi.waitUntil(() => relay.closed > 0, PATIENTLY);
     await server.kill();
     await vi.waitUntil(() => relay.refused > 0, PATIENTLY);

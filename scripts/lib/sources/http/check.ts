@@ -60,8 +60,9 @@ function readRefusal({ status, headers }: Response): Poke {
   if (status === 404) return { ready: false, saw };
   if (status < 500 && !TRANSIENT.includes(status)) throw new SetupError(saw);
   const after = headers.get("retry-after") ?? "";
-  const seconds = Number(after) || (Date.parse(after) - Date.now()) / 1000 || 0;
-  return { ready: false, saw, fault: true, not_for: Math.min(seconds, LONGEST_RETRY_AFTER_SECONDS) };
+  const seconds = Number(after) || (Date.parse(after) - Date.now()) / 1000;
+  const not_for = seconds > 0 ? Math.min(seconds, LONGEST_RETRY_AFTER_SECONDS) : undefined;
+  return { ready: false, saw, fault: true, not_for };
 }
 
 async function readReply(response: Response, conditions: Conditions): Promise<Poke> {
