@@ -1,8 +1,8 @@
 // Windmill's list of runs, and its API that starts one. Each run is a file, so that later commands see it too.
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { json } from "node:stream/consumers";
 import { DAY_MS } from "../../scripts/lib/platform/calendar.ts";
 import { messageOf } from "../../scripts/lib/platform/errors.ts";
@@ -74,8 +74,8 @@ async function startFlow(run: Run, path: string, request: IncomingMessage): Prom
   const { runByName } = await import("./run.ts");
   loadFlow(find(path, "flow").file);
   if (!ID.test(id)) throw new Error(`${id} is no job's id`);
-  if (existsSync(fileOf(id))) throw new Error(`Job with id ${id} already exists`);
-  write(runOf(id, path, {}));
+  // A link fails if the name is taken, so of two commands that start one id, only one does.
+  writeWhole(fileOf(id), runOf(id, path, {}), linkSync);
   const options = { id, log: run.log };
   const done = runByName(path, args, run.resources, options).catch((error) => run.log(messageOf(error)));
   startedBy.set(run.id, [...(startedBy.get(run.id) ?? []), done]);
@@ -101,8 +101,18 @@ function runOf(id: string, script_path: string, args: Args): Kept {
 }
 
 function write(kept: Kept): void {
-  writeFileSync(`${fileOf(kept.id)}~`, JSON.stringify(kept));
-  renameSync(`${fileOf(kept.id)}~`, fileOf(kept.id));
+  writeWhole(fileOf(kept.id), kept, renameSync);
+}
+
+/** `place` puts the finished file under its name: a rename replaces one that is there, and a link fails. */
+export function writeWhole(file: string, value: unknown, place: typeof renameSync): void {
+  const part = join(dirname(file), `~${process.pid}`);
+  writeFileSync(part, JSON.stringify(value));
+  try {
+    place(part, file);
+  } finally {
+    rmSync(part, { force: true });
+  }
 }
 
 function fileOf(id: string): string {

@@ -1,12 +1,12 @@
 // Windmill's resources API: the --resources file, and the `state` resources in which alerts and files are remembered.
 import { createHash } from "node:crypto";
-import { linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { ifPresent } from "../../scripts/lib/platform/paths.ts";
-import { workspaceFolder } from "./history.ts";
+import { workspaceFolder, writeWhole } from "./history.ts";
 import type { Run } from "./job.ts";
 import { isRecord } from "./json.ts";
 
@@ -62,12 +62,6 @@ function stateAt(run: Run, path: string): State | undefined {
   return ifPresent(() => JSON.parse(readFileSync(fileOf(run, path), "utf8")));
 }
 
-function keep(run: Run, path: string, value: unknown, place: (from: string, to: string) => void): void {
-  const part = join(folderOf(run, path), run.id);
-  writeFileSync(part, JSON.stringify({ value, edited_at: new Date().toISOString() }));
-  try {
-    place(part, fileOf(run, path));
-  } finally {
-    rmSync(part, { force: true });
-  }
+function keep(run: Run, path: string, value: unknown, place: typeof renameSync): void {
+  writeWhole(fileOf(run, path), { value, edited_at: new Date().toISOString() }, place);
 }

@@ -4,6 +4,7 @@ import { fileRoot } from "../lib/platform/file_root.resource.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
 import { pathField } from "../lib/platform/paths.ts";
 import { counted, type Report, report } from "../lib/platform/report.ts";
+import { alerting } from "../lib/platform/run_alerts.ts";
 import { flowField } from "../lib/platform/runs.ts";
 import { jsonObject, verbatim } from "../lib/platform/verbatim.ts";
 import { onDisk } from "../lib/sources/files/disk.ts";
@@ -44,10 +45,12 @@ export async function main(
     form,
     { path, flow, args, connection, include_existing, stable_for, marker, ignore },
     async (input) => {
-      const storage = input.connection
-        ? await openBucket(input.connection)
-        : onDisk(await readConnection("f/fantail/file_root", fileRoot));
-      const polled = await pollNewFiles(storage, input);
+      const polled = await alerting(`${input.path} and ${input.flow}`, async () => {
+        const storage = input.connection
+          ? await openBucket(input.connection)
+          : onDisk(await readConnection("f/fantail/file_root", fileRoot));
+        return pollNewFiles(storage, input);
+      });
       const { noted, started, running, waiting, failed, problems } = polled;
       const first = noted > 0 ? `This first run noted ${counted(noted, "file")} as there already. ` : "";
       const summary = `${first}Started ${counted(started.length, "run")} of ${input.flow}: ${running} running, ${waiting} waiting, ${failed.length} failed.`;

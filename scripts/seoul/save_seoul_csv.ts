@@ -1,3 +1,4 @@
+import type * as z from "zod";
 import { messageOf } from "../lib/platform/errors.ts";
 import { count, flag } from "../lib/platform/fields.ts";
 import { type FileRoot, fileRoot } from "../lib/platform/file_root.resource.ts";
@@ -5,6 +6,7 @@ import { defineForm, runScript } from "../lib/platform/form.ts";
 import { fileUnder, pathField } from "../lib/platform/paths.ts";
 import { checkReplaceable } from "../lib/platform/publish.ts";
 import { counted, type Report, report } from "../lib/platform/report.ts";
+import { alerting } from "../lib/platform/run_alerts.ts";
 import { log } from "../lib/platform/secrets.ts";
 import { fillPath } from "../lib/platform/time.ts";
 import { runTime } from "../lib/platform/time_defaults.ts";
@@ -58,23 +60,25 @@ export async function main(
   concurrency: number = 8,
 ): Promise<Saved & Report> {
   const args = { seoul_open_data, file_root, service, date, filters, offset, path, overwrite, concurrency };
-  return runScript(form, args, async (input) => {
-    const time = await runTime(seoulTime(input, input));
-    const dataset = datasetOf(input, time);
-    const template = input.path ?? usualPath(dataset);
-    const target = { ...fileUnder(input.file_root, fillPath(template, time)), overwrite: input.overwrite };
-    refuseFalseHistory(dataset, time, template, Date.now());
-    checkReplaceable(target.place, target.path, target.overwrite);
+  return runScript(form, args, (input) => alerting(input.service, () => save(input)));
+}
 
-    const { rows, columns } = await saveCsv(pagesOf(input.seoul_open_data, dataset, input.concurrency), target);
-    const woken = rows === 0 ? [] : await wake(target.path).catch(wokeNone);
-    const summary =
-      rows === 0
-        ? `${titleOf(dataset)} has no rows, so ${target.path} is empty. A later run will replace it.`
-        : `Saved ${counted(rows, "row")} of ${titleOf(dataset)} as ${target.path}.`;
-    const saved = { service: dataset.service, date: dataset.date, path: target.path, rows };
-    return report(summary, { ...saved, columns, woken: woken.length }, [{ title: "The download", rows: [saved] }]);
-  });
+async function save(input: z.output<typeof form.input>): Promise<Saved & Report> {
+  const time = await runTime(seoulTime(input, input));
+  const dataset = datasetOf(input, time);
+  const template = input.path ?? usualPath(dataset);
+  const target = { ...fileUnder(input.file_root, fillPath(template, time)), overwrite: input.overwrite };
+  refuseFalseHistory(dataset, time, template, Date.now());
+  checkReplaceable(target.place, target.path, target.overwrite);
+
+  const { rows, columns } = await saveCsv(pagesOf(input.seoul_open_data, dataset, input.concurrency), target);
+  const woken = rows === 0 ? [] : await wake(target.path).catch(wokeNone);
+  const summary =
+    rows === 0
+      ? `${titleOf(dataset)} has no rows, so ${target.path} is empty. A later run will replace it.`
+      : `Saved ${counted(rows, "row")} of ${titleOf(dataset)} as ${target.path}.`;
+  const saved = { service: dataset.service, date: dataset.date, path: target.path, rows };
+  return report(summary, { ...saved, columns, woken: woken.length }, [{ title: "The download", rows: [saved] }]);
 }
 
 /** The file is saved, and its sensors will find it at their next poke. */

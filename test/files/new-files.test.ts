@@ -111,7 +111,10 @@ test.runIf(KILL_WORKER)(
   },
 );
 
-test("a flow that does not exist is refused before anything is noted", async () => {
-  const { begin } = await watching([], { path: "in" });
-  expect((await (await begin({ flow: "f/team/gone" })).done).error?.message).toBe("flow: there is no flow f/team/gone");
+test("a flow that does not exist is refused, and a poll that fails alerts", async () => {
+  const { begin, chat } = await watching([], { path: "in" });
+  expect((await (await begin({ flow: "f/team/gone" })).done).error?.message).toMatch(
+    /^flow: there is no flow f\/team\/gone/,
+  );
+  expect(chat.texts).toEqual([expect.stringContaining("on_new_files for in and f/team/gone failed")]);
 });

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, get } from "node:http";
 import { connect, createServer as createTcpServer } from "node:net";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { readInput } from "../../scripts/lib/platform/input.ts";
@@ -73,6 +73,20 @@ test("a refused login, a missing bucket and an inline connection fail at once", 
   expect(error).toEqual({ name: "InputError", message: expect.stringMatching(/^connection: must be a reference/) });
 });
 
+test("a deferred sensor is resumed when its object comes", async (context) => {
+  const { resource, put } = await (await s3(context)).bucket();
+  let listings = 0;
+  const proxy = await answering((request, response) => {
+    const to = { host: "127.0.0.1", port: resource.port, path: request.url, headers: request.headers };
+    get(to, (reply) => reply.pipe(response.writeHead(reply.statusCode)).on("finish", () => listings++));
+  }, resource);
+  const args = { connection, path: "a.csv", mode: "deferred", poke_interval: 1, stable_for: 0 };
+  const { done } = await start("wait_for_s3", args, { "f/fantail/lake": proxy });
+  await vi.waitUntil(() => listings >= 3, PATIENTLY);
+  await put("a.csv");
+  expect((await done).result).toMatchObject({ status: "ready", pokes: 2 });
+});
+
 test("on_new_files starts a flow for a new object", async (context) => {
   const { resource, put } = await (await s3(context)).bucket({ "in/old.csv": "x" });
   const workspace = teamRepo(READER).root;
@@ -130,7 +144,7 @@ test("wait_for_s3 outlasts an outage, and ends ready, skipped and failed, with n
   };
   const begin = (more) => start("wait_for_s3", { ...args, poke_interval: 0.3, ...more }, resources);
 
-  const ready = await begin({});
+  const ready = await begin({ mode: "reschedule" });
   await vi.waitFor(() => expect(seen.up).toBeGreaterThan(0), PATIENTLY);
   await server.kill();
   await vi.waitFor(() => expect(seen.down).toBeGreaterThan(0), PATIENTLY);

@@ -2,6 +2,7 @@
 // folders and buckets follow one rule.
 import { braceExpand, Minimatch } from "minimatch";
 import { InputError } from "../../platform/errors.ts";
+import { memoize } from "../../platform/memoize.ts";
 import { namesFolder } from "../../platform/paths.ts";
 import { PART_ENDING } from "../../platform/publish.ts";
 
@@ -81,6 +82,10 @@ export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
+function folderOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}
+
 function alternativesOf(path: string): string[] {
   const alternatives = braceExpand(path, { braceExpandMax: MOST_ALTERNATIVES + 1 });
   if (alternatives.length <= MOST_ALTERNATIVES) return alternatives;
@@ -103,7 +108,8 @@ function branchOf(names: string[], foldersOnly: boolean): Branch {
   const until = (index: number): number => (index < 0 ? names.length : index);
   const fixed = until(names.findIndex((name) => WILDCARD.test(name)));
   const matching = (path: string): string[] | undefined =>
-    lineage(path.split("/")).find((part) => part.length >= fixed && glob.match(part.join("/")));
+    (path && matchingFolder(folderOf(path))) || (glob.match(path) ? (path ? path.split("/") : []) : undefined);
+  const matchingFolder = memoize((folder: string) => (folder || names.length === 0 ? matching(folder) : undefined));
   return {
     names,
     isPlain: fixed === names.length,
@@ -126,20 +132,29 @@ function lineage(names: string[]): string[][] {
 }
 
 /** A glob without a slash is for any one name of a path, and one with a slash for any run of names. */
+const ignoreGlob = memoize((typed: string): { isOfNames: boolean; glob: Minimatch } => {
+  const pattern = typed.replaceAll("\\", "/").replace(/^\.?\/|\/$/g, "");
+  const isOfNames = !pattern.includes("/");
+  const options = { ...GLOB, dot: true, nocase: true, braceExpandMax: MOST_ALTERNATIVES };
+  return { isOfNames, glob: new Minimatch(isOfNames ? pattern : `**/${pattern}{,/**}`, options) };
+});
+
 function ignoring(ignore: string[], branches: Branch[]): (path: string) => boolean {
-  const options = { ...GLOB, dot: true, nocase: true };
-  const patterns = ignore
-    .flatMap((pattern) => (pattern === USUAL ? USUALLY_IGNORED : pattern))
-    .map((pattern) => pattern.replaceAll("\\", "/").replace(/^\.?\/|\/$/g, ""));
-  const ofNames = patterns.filter((one) => !one.includes("/")).map((one) => new Minimatch(one, options));
-  const ofPaths = patterns.filter((one) => one.includes("/")).map((one) => new Minimatch(`**/${one}{,/**}`, options));
+  const globs = ignore.flatMap((pattern) => (pattern === USUAL ? USUALLY_IGNORED : pattern)).map(ignoreGlob);
+  const ofNames = globs.filter(({ isOfNames }) => isOfNames).map(({ glob }) => glob);
+  const ofPaths = globs.filter(({ isOfNames }) => !isOfNames).map(({ glob }) => glob);
   const isListed = (name: string): boolean => ofNames.some((glob) => glob.match(name));
 
   // What the path itself names, such as `_SUCCESS` or `*.tmp`, is wanted.
   const spelt = new Set(branches.flatMap(({ names }) => names));
   const outright = [...spelt].filter(isListed).map((name) => new Minimatch(name, GLOB));
   const unnamed = ofPaths.filter((glob) => !branches.some(({ names }) => glob.match(names.join("/"))));
-  return (path) =>
-    path.split("/").some((name) => isListed(name) && !outright.some((glob) => glob.match(name))) ||
-    unnamed.some((glob) => glob.match(path));
+  const hasIgnoredName = (path: string): boolean => {
+    const name = nameOf(path);
+    return (
+      (isListed(name) && !outright.some((glob) => glob.match(name))) || (name !== path && isInIgnored(folderOf(path)))
+    );
+  };
+  const isInIgnored = memoize(hasIgnoredName);
+  return (path) => hasIgnoredName(path) || unnamed.some((glob) => glob.match(path));
 }
