@@ -1,6 +1,6 @@
 import { Socket } from "node:net";
 
-let mended = false;
+let isFixed = false;
 
 /**
  * When the peer has just closed a socket, a write to it emits "error" on Node and only "close" on Bun 1.3.10. MongoDB's
@@ -8,8 +8,8 @@ let mended = false;
  * driver sees the closed connection and throws its own network error.
  */
 export function fixBunSockets(): void {
-  if (mended || !process.versions.bun) return;
-  mended = true;
+  if (isFixed || !process.versions.bun) return;
+  isFixed = true;
   const { destroy } = Socket.prototype;
   Socket.prototype.destroy = function (this: Socket, ...args: Parameters<typeof destroy>): Socket {
     if (this.listenerCount("drain") > 0) process.nextTick(() => this.emit("drain"));
