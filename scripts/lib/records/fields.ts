@@ -46,25 +46,47 @@ export function problemWith(paths: Paths): string | undefined {
   return undefined;
 }
 
-/** The values as a document. `wrap` may change each object on the way, which it gets with its dotted path. */
-export function nested(
-  paths: Paths,
-  values: Values,
-  wrap: (object: Document, path: string) => Document = (object) => object,
-): Document {
-  const build = (entries: [string[], unknown][], prefix: string): Document => {
-    const object: Document = {};
-    for (const [[key = "", ...rest], value] of entries) {
-      if (Object.hasOwn(object, key)) continue;
-      const below = (): [string[], unknown][] =>
-        entries.filter(([names]) => names[0] === key).map(([names, each]) => [names.slice(1), each]);
-      object[key] = rest.length === 0 ? value : wrap(build(below(), `${prefix}${key}.`), prefix + key);
+/** One key of a document: it holds a field, or an object with more keys. */
+interface Branch {
+  key: string;
+  path: string;
+  field?: Field;
+  below: Branch[];
+}
+
+// An import makes a million documents of one shape.
+const trees = new WeakMap<Paths, Branch[]>();
+
+function treeOf(paths: Paths): Branch[] {
+  const root: Branch = { key: "", path: "", below: [] };
+  for (const field of FIELDS.filter((each) => paths[each] !== "")) {
+    let parent = root;
+    for (const key of paths[field].split(".")) {
+      const known = parent.below.find((branch) => branch.key === key);
+      const branch = known ?? { key, path: parent.path ? `${parent.path}.${key}` : key, below: [] };
+      if (!known) parent.below.push(branch);
+      parent = branch;
     }
-    return object;
-  };
-  const given = (Object.keys(values) as Field[]).filter((field) => values[field] !== undefined && paths[field] !== "");
-  return build(
-    given.map((field) => [paths[field].split("."), values[field]]),
-    "",
-  );
+    parent.field = field;
+  }
+  trees.set(paths, root.below);
+  return root.below;
+}
+
+type Wrap = (object: Document, path: string) => Document;
+
+/** The values as a document. `wrap` may change each object on the way, which it gets with its dotted path. */
+export function nested(paths: Paths, values: Values, wrap?: Wrap): Document {
+  return objectOf(trees.get(paths) ?? treeOf(paths), values, wrap) ?? {};
+}
+
+function objectOf(branches: Branch[], values: Values, wrap?: Wrap): Document | undefined {
+  let object: Document | undefined;
+  for (const { key, path, field, below } of branches) {
+    const value = field ? values[field] : objectOf(below, values, wrap);
+    if (value === undefined) continue;
+    object ??= {};
+    object[key] = field || !wrap ? value : wrap(value as Document, path);
+  }
+  return object;
 }

@@ -6,7 +6,7 @@ import { insertNew } from "../../mongo/bulk.ts";
 import { DAY_MS } from "../../platform/calendar.ts";
 import { SetupError } from "../../platform/errors.ts";
 import { openQueue, PENDING_CARRIERS, PENDING_INVOICES, type Queue } from "../../records/context.ts";
-import type { Values } from "../../records/fields.ts";
+import { nested, type Values } from "../../records/fields.ts";
 import { ensureIndexes } from "../../records/indexes.ts";
 import { namedPerson, type Personal, type PersonField } from "../../records/person.ts";
 import type { Reason } from "../../records/reasons.ts";
@@ -56,38 +56,41 @@ export function ensureKeyIndex(store: Store): Promise<boolean> {
 /** Makes the documents of new records, whose ids keep the order in which they were made. */
 export class NewRecords {
   private readonly pending: string;
-  private readonly noise = Buffer.alloc(12 * 64);
+  private readonly tag: string;
+  private readonly bytes = Buffer.alloc(12 * 256);
   private count = 0;
 
   constructor(
     private readonly store: Store,
-    private readonly kind: Kind,
+    kind: Kind,
   ) {
+    this.tag = store.tagOf(kind);
     this.pending = new StatusWords(store.settings, kind).wordFor("pending");
   }
 
   document({ key, fields, fantail }: Submission, now: Date, created = now): StoredRecord {
-    return this.store.document({
-      _id: this.nextId(now),
-      tag: this.store.tagOf(this.kind),
+    const values = {
+      tag: this.tag,
       created,
       updated: now,
-      ...fields,
       status: this.pending,
       gov_status: NOT_ASKED_YET,
       message: "",
-      fantail: { submitted: true, submission: key, ...fantail },
-    });
+    };
+    // Not through store.document, whose copies of the values would take a tenth of an import's time.
+    const document = nested(this.store.path, Object.assign(values, fields));
+    document._id = this.nextId(now);
+    document.fantail = { submitted: true, submission: key, ...fantail };
+    return document as StoredRecord;
   }
 
   /** The time, a count and random bytes. An ordinary ObjectId would let a shopper guess the next one's. */
   private nextId(now: Date): ObjectId {
-    const at = (this.count * 12) % this.noise.length;
-    if (at === 0) randomFillSync(this.noise);
-    const bytes = Buffer.from(this.noise.subarray(at, at + 12));
-    bytes.writeUInt32BE(Math.floor(now.getTime() / 1000));
-    bytes.writeUIntBE(this.count++ % 2 ** 24, 4, 3);
-    return new ObjectId(bytes);
+    const at = (this.count * 12) % this.bytes.length;
+    if (at === 0) randomFillSync(this.bytes);
+    this.bytes.writeUInt32BE(Math.floor(now.getTime() / 1000), at);
+    this.bytes.writeUIntBE(this.count++ % 2 ** 24, at + 4, 3);
+    return new ObjectId(this.bytes.toString("hex", at, at + 12));
   }
 }
 

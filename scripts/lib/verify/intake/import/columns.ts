@@ -82,7 +82,8 @@ export function textOf(column: Column, cell: Cell, dayOffset: number): string {
   if (SPOILT.test(text) && column !== "random_number") throw spoilt(column);
   if (column === "inv_date") return text.replace(/^(\d{5})\.\d+$/, "$1");
   if (column === "random_number") return /^\d{1,3}$/.test(narrow(text)) ? narrow(text).padStart(4, "0") : text;
-  if (column === "phone") return text.replace(/^(\d+)\.0$/, "$1").replace(/^9\d{8}$/, "0$&");
+  if (column === "phone" && text[0] !== "0")
+    return text.replace(/^(\d+)\.0$/, "$1").replace(/^(9\d\d)[,.\s]?(\d{3})[,.\s]?(\d{3})$/, "0$1$2$3");
   return text;
 }
 
