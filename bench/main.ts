@@ -1,12 +1,14 @@
 // npm run bench [row names]: measures each row beside its peer or its limit, and exits with 1 if a target is missed.
 import { availableParallelism, cpus } from "node:os";
 import { messageOf } from "../scripts/lib/platform/errors.ts";
+import { burst } from "./rows/burst.ts";
 import { measure as countRows } from "./rows/count_rows.ts";
 import { measure as download } from "./rows/download.ts";
 import { carriers, invoices, randomSalts } from "./rows/drain.ts";
 import { draw } from "./rows/draw.ts";
 import { measure as fileLands } from "./rows/file_lands.ts";
 import { findDue } from "./rows/find_due.ts";
+import { importInvoices } from "./rows/import.ts";
 import { judgeAgain } from "./rows/judge_again.ts";
 import { others } from "./rows/others.ts";
 import { sharedRate } from "./rows/shared_rate.ts";
@@ -23,6 +25,8 @@ const TABLE: Record<string, () => Promise<NotedRow | NotedRow[]>> = {
   shared_rate: sharedRate,
   windmill_loop: windmillLoop,
   submit,
+  burst,
+  import: importInvoices,
   find_due: findDue,
   judge_again: judgeAgain,
   draw,
