@@ -24,7 +24,7 @@ import { pagesOf } from "../lib/sources/seoul/pages.ts";
 import { type SeoulOpenData, seoulOpenData } from "../lib/sources/seoul/seoul_open_data.resource.ts";
 
 export const form = defineForm({
-  summary: "Save a Seoul data set as CSV",
+  summary: "Step: save a Seoul data set as CSV",
   description:
     "Fetches every page into one file, which appears whole or not at all, and wakes the sensors that wait for it.",
   input: {

@@ -17,8 +17,18 @@ export interface Row {
  */
 export type Quoting = "doubled" | "loose";
 
-const [TAB, LF, CR, CTRL_Z, SPACE, QUOTE] = [9, 10, 13, 26, 32, 34];
-const [CELL_START, BARE, QUOTED, AFTER_QUOTE] = [0, 1, 2, 3];
+const TAB = 9;
+const LF = 10;
+const CR = 13;
+const CTRL_Z = 26;
+const SPACE = 32;
+const QUOTE = 34;
+
+// Where in a cell a byte is.
+const CELL_START = 0;
+const BARE = 1;
+const QUOTED = 2;
+const AFTER_QUOTE = 3;
 
 export class Scanner {
   /** Line feeds, as `wc -l` counts. */
@@ -42,8 +52,10 @@ export class Scanner {
     for (let at = 0; at < bytes.length; at++) {
       const byte = bytes[at] as number;
       if (state === QUOTED) {
-        if (byte > QUOTE) reach = width;
-        else if (byte === QUOTE) state = AFTER_QUOTE;
+        if (byte > QUOTE) {
+          reach = width;
+          at = endOfText(bytes, at, QUOTE);
+        } else if (byte === QUOTE) state = AFTER_QUOTE;
         else if (byte === LF || byte === CR) {
           if (byte === LF) lines++;
           if (isLoose) this.brokenRow ??= number;
@@ -66,8 +78,10 @@ export class Scanner {
         state = QUOTED;
       } else if (byte > SPACE || !isBlank(byte)) {
         reach = width;
-        if (state !== AFTER_QUOTE) state = BARE;
-        else if (isLoose) state = byte === QUOTE ? AFTER_QUOTE : QUOTED;
+        if (state !== AFTER_QUOTE) {
+          state = BARE;
+          at = endOfText(bytes, at, separator);
+        } else if (isLoose) state = byte === QUOTE ? AFTER_QUOTE : QUOTED;
         else if (byte === QUOTE && previous === QUOTE) state = QUOTED;
         else {
           // Text after the closing quote: the lines that the cell took in may be rows of their own.
@@ -88,6 +102,13 @@ export class Scanner {
     if (state === QUOTED) this.brokenRow ??= number;
     return reach > 0 ? [{ number, width, reach }] : [];
   }
+}
+
+/** The last of the bytes from `at` on that can change nothing. Most of a file is passed here. */
+function endOfText(bytes: Uint8Array, at: number, stop: number): number {
+  let next = at + 1;
+  while (next < bytes.length && bytes[next] !== stop && (bytes[next] as number) > CR) next++;
+  return next - 1;
 }
 
 function isBlank(byte: number): boolean {
