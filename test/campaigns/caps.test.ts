@@ -177,3 +177,16 @@ test("a check under way writes no verdict by rules that have changed, and a save
   await fetchPending(settings as never);
   expect(await standings(stage, made)).toEqual(["rejected below_minimum", "rejected below_minimum"]);
 });
+
+test("a record that MongoDB refuses to change fails the save by its id, and stops no later run", async () => {
+  const stage = await capsScene();
+  const made = [enter(stage.campaign, "ann", 300), enter(stage.campaign, "bo", 300)];
+  await stage.save();
+  await stage.saveRules({});
+  await stage.check(made);
+  const validator = { $or: [{ "data.userId": "bo" }, { "fantail.lease": { $exists: false } }] };
+  await stage.db.command({ collMod: "Data", validator });
+  await expect(stage.saveRules({ min_amount: 500 })).rejects.toThrow(`refused to change some records (${made[0]._id})`);
+  expect(await standings(stage, made)).toEqual(["approved 3", "rejected below_minimum"]);
+  expect(await fetchPending(stage.settings as never)).toMatchObject({ due: 0 });
+});

@@ -104,8 +104,13 @@ export class SavedCampaigns implements Campaigns {
         const whileLocked = await lock.prepareWrite(people);
         const written = await this.put(context, ours, { ...leasedTo(context, context.owner), ...whileLocked });
         for (const [at, { record }] of ours.entries()) results.set(record, written[at] as Written);
+        // Erasing replaces a record's person key, which must not be written back.
+        const stillTheirs = { [ENTRY_PERSON]: { $in: people } };
         // In the queue of rechecks, an approval would count as rechecked.
-        const followed = await this.put({ ...context, queue: PENDING_INVOICES }, others, whileLocked);
+        const followed = await this.put({ ...context, queue: PENDING_INVOICES }, others, {
+          ...stillTheirs,
+          ...whileLocked,
+        });
         return written.every((each, at) => each === ours[at]) && followed.every((each, at) => each === others[at]);
       };
       const takesRoom = ({ record, entry, entries = 0 }: Outcome): boolean => {

@@ -69,9 +69,11 @@ class CampaignJudge {
     }
     if (campaign.rules.carriers) await enterCarrierInvoices(context, [campaign]);
     await this.finishCaps();
+    if (!context.dryRun && this.left.length === 0) {
+      await campaignsIn(store).updateOne({ _id: campaign._id }, { $max: { judged_version: campaign.version } });
+    }
+    // Last, or one record that MongoDB will never change would stop every later run of checks.
     if (this.refused.length > 0) throw refusedRecords(this.refused);
-    if (context.dryRun || this.left.length > 0) return;
-    await campaignsIn(store).updateOne({ _id: campaign._id }, { $max: { judged_version: campaign.version } });
   }
 
   /** Also hands on the room of records that staff have rejected or deleted in the collection itself. */

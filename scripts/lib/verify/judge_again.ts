@@ -194,7 +194,7 @@ async function writeUnleased(
   write: typeof writeInvoiceVerdicts,
 ): Promise<Written[]> {
   if (context.dryRun || outcomes.length === 0) return write(context, outcomes);
-  const leased = new Set<string>();
+  const [leased, refused] = [new Set<string>(), new Set<string>()];
   const ownerOnly = { ...context, projection: { "fantail.lease": 1 } };
   for (let at = 0; at < outcomes.length; at += LEASED_AT_ONCE) {
     const records = outcomes.slice(at, at + LEASED_AT_ONCE).map(({ record }) => record);
@@ -203,9 +203,12 @@ async function writeUnleased(
       records.map(({ _id }) => _id),
       unchangedSinceRead(context.store.path, records),
     );
+    for (const id of taken.refused) refused.add(id);
     for (const record of taken.records) if (isLeasedTo(context, record)) leased.add(idText(record._id));
   }
   const isOurs = ({ record }: InvoiceOutcome): boolean => leased.has(idText(record._id));
-  const changed = outcomes.filter((each) => !isOurs(each)).map(({ record }) => ({ record, status: "skipped" }));
-  return [...(await write(context, outcomes.filter(isOurs))), ...changed];
+  const unwritten = outcomes
+    .filter((each) => !isOurs(each))
+    .map(({ record }) => ({ record, status: refused.has(idText(record._id)) ? "refused" : "skipped" }));
+  return [...(await write(context, outcomes.filter(isOurs))), ...unwritten];
 }
