@@ -24,7 +24,10 @@ export const RESOURCE_ROUTES: Record<string, (run: Run, rest: string, request: I
     return value;
   },
   "resources/list": (run, _rest, request) => {
-    const start = new URL(request.url ?? "", "http://127.0.0.1").searchParams.get("path_start");
+    const query = new URL(request.url ?? "", "http://127.0.0.1").searchParams;
+    const [start, type] = [query.get("path_start"), query.get("resource_type")];
+    // The file gives no types. A path that Windmill proposes ends in one.
+    if (type) return Object.keys(run.resources).flatMap((path) => (path.endsWith(type) ? [{ path }] : []));
     const paths = start ? readdirSync(folderOf(run, start)).map(decodeURIComponent) : [];
     return paths.flatMap((path) => {
       const state = start && path.startsWith(start) && stateAt(run, path);

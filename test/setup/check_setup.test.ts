@@ -2,7 +2,7 @@ import { tmpdir } from "node:os";
 import { expect, test } from "vitest";
 import { freePort } from "../../cli/server.ts";
 import { startChat } from "../support/chat.ts";
-import { onWindmill, run as runWith } from "../support/engine.ts";
+import { run as runWith } from "../support/engine.ts";
 import { scene, times } from "../support/scene.ts";
 
 test("the invoice half alone: every resource is tried, and the stored words are counted", async () => {
@@ -96,7 +96,7 @@ test("settings are read strictly, a missing variable is named, and a test alert 
   expect(JSON.stringify(refused)).not.toContain(chat.alert_url);
 });
 
-test.runIf(onWindmill)("a resource that was saved at another path is found", async () => {
+test("a resource that was saved at another path is found", async () => {
   const { error } = await runWith("check_setup", {}, { "u/admin/file_root": { path: tmpdir() } });
   expect(error.message).toBe(
     "file_root: The flows read f/fantail/file_root, which does not exist. If you meant u/admin/file_root, edit it and change its path.",

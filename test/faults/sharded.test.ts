@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { mongodBinary, startMongod } from "../../cli/mongod.ts";
 import { freePort, startServer } from "../../cli/server.ts";
 import { scene, times, until } from "../support/scene.ts";
+import { isLong, LIMIT_MS } from "./seed.ts";
 
 async function connect(uri) {
   const client = new MongoClient(uri, { directConnection: true });
@@ -22,9 +23,10 @@ async function member(replicaSet, role) {
   return `${replicaSet}/${host}`;
 }
 
-test("carriers are bound and synced in a collection that is sharded by tag and time", { timeout: 180_000 }, async ({
+test("carriers are bound and synced in a collection that is sharded by tag and time", { timeout: LIMIT_MS }, async ({
   skip,
 }) => {
+  skip(!isLong, "it starts three servers, so only the long run has it");
   const binary = join(dirname(await mongodBinary()), "mongos");
   skip(!existsSync(binary), "there is no mongos beside mongod");
   const [config, shard] = await Promise.all([member("config", "--configsvr"), member("shard", "--shardsvr")]);
