@@ -27,10 +27,10 @@ export async function measure(): Promise<Row[]> {
   return [
     {
       work: `A file lands while a poke-mode sensor waits at ${INTERVAL} s`,
-      beside: "Airflow's mean delay, half the interval",
+      beside: "the least that is possible, stable_for",
       ours: { value: slowest, unit: `s from landing to the end of the run, with stable_for ${STABLE_FOR}, at worst` },
-      theirs: { value: INTERVAL / 2, unit: "s" },
-      ratio: INTERVAL / 2 / slowest,
+      theirs: { value: STABLE_FOR, unit: "s" },
+      ratio: slowest / STABLE_FOR,
       target: `ready within ${TARGET} s of stable_for`,
       met: slowest >= STABLE_FOR && slowest <= STABLE_FOR + TARGET,
       peakMb,
