@@ -3,6 +3,7 @@ import { availableParallelism, cpus } from "node:os";
 import { messageOf } from "../scripts/lib/platform/errors.ts";
 import { burst } from "./rows/burst.ts";
 import { measure as countRows } from "./rows/count_rows.ts";
+import { deferred } from "./rows/deferred.ts";
 import { measure as download } from "./rows/download.ts";
 import { carriers, invoices, randomSalts } from "./rows/drain.ts";
 import { draw } from "./rows/draw.ts";
@@ -31,6 +32,7 @@ const TABLE: Record<string, () => Promise<NotedRow | NotedRow[]>> = {
   judge_again: judgeAgain,
   draw,
   file_lands: fileLands,
+  deferred,
   count_rows: countRows,
   download,
 };

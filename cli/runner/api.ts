@@ -27,7 +27,7 @@ const ROUTES: Record<string, (run: Run, rest: string, request: IncomingMessage) 
     const query = queryOf(request);
     const args = query.has("args") && query.get("running") === "true" && JSON.parse(query.get("args") ?? "");
     const scripts = args ? [...run.running].filter(([, given]) => contains(given, args)) : [];
-    return [...listQueue(query), ...scripts.map(([id]) => ({ id, ...identityOf(run) }))];
+    return [...listQueue(query), ...scripts.map(([id]) => ({ id, email: identityOf(run).email }))];
   },
   "users/whoami": () => ({ is_admin: true }),
   "jobs/job_signature/": () => "unsigned",

@@ -20,7 +20,6 @@ export interface Queued {
   args?: Args;
   parent_job?: string;
   script_path?: string;
-  permissioned_as?: string;
   email?: string;
   flow_status?: { modules?: { job: string }[]; user_states?: Args };
 }

@@ -28,7 +28,14 @@ export async function sleep(duration: Transform, names: Args, parent: string): P
 /** From the start of a step with `suspend`, its flow can be found and resumed. The flow's id stands for the step's. */
 export function offerResume({ run, jobId: id, flowPath, input }: Scope): void {
   const flow_status = { modules: [{ job: id }] };
-  enqueue({ id, job_kind: "flownode", script_path: `${flowPath}/${id}`, args: input, flow_status, ...identityOf(run) });
+  enqueue({
+    id,
+    job_kind: "flownode",
+    script_path: `${flowPath}/${id}`,
+    args: input,
+    flow_status,
+    email: identityOf(run).email,
+  });
 }
 
 /** A program is killed. A TypeScript script shares this process, so it is only left behind. */

@@ -1,11 +1,14 @@
+import { exec } from "node:child_process";
 import { setTimeout } from "node:timers/promises";
+import { promisify } from "node:util";
 import fc from "fast-check";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, inject, onTestFinished, test, vi } from "vitest";
 import { readFlow, stepsOf } from "../../cli/openflow.ts";
 import { deferralOf, LONGEST_SUSPENSION, roundAfter } from "../../scripts/lib/sensor/deferral.ts";
 import { afterPoke, beginWait } from "../../scripts/lib/sensor/rules.ts";
 import { onWindmill, run, start } from "../support/engine.ts";
 import { call } from "../support/engine-windmill.ts";
+import { api } from "../support/windmill.ts";
 import { PATIENTLY, scratchRoot, scratchSeoul } from "./support.ts";
 
 async function defer(name, args, resources) {
@@ -126,4 +129,49 @@ test.runIf(onWindmill)("with the whole poller gone, the poke at the deadline sti
   const { result } = await done;
   expect(result).toMatchObject({ status: "ready", pokes: 2 });
   expect(result.waited).toSatisfy((seconds) => seconds >= 25 && seconds < 35);
+});
+
+test.runIf(onWindmill)("another user's sensor has a poller of its own, which loses what that user loses", async () => {
+  const { seoul, resources } = await scratchSeoul();
+  const asked = { service: "tbCycleRentUseDayInfo", mode: "deferred", poke_interval: 2 };
+  await defer("wait_for_seoul_data", { ...asked, date: "2024-06-01" }, resources);
+  const email = `user-${crypto.randomUUID().slice(0, 8)}@example.com`;
+  await call("POST", "/users/create", { email, password: crypto.randomUUID(), super_admin: false, skip_email: true });
+  await call("POST", "workspaces/add_user", { email, is_admin: false, operator: false });
+  const owner = `u/${(await call("GET", "users/list")).find((user) => user.email === email).username}`;
+  await call("POST", "acls/add/folder/fantail", { owner, write: false });
+  const token = await call("POST", "/users/tokens/impersonate", { impersonate_email: email });
+  const id = await api({ ...inject("workspace"), token }, "POST", "jobs/run/f/f/fantail/wait_for_seoul_data", {
+    ...asked,
+    date: "2024-06-02",
+  });
+  onTestFinished(() => cancel({ id }));
+  await suspended(2);
+  expect(new Set((await pollers()).map((job) => job.email)).size).toBe(2);
+
+  const looksFor = (day) => seoul.calls.filter((each) => JSON.stringify(each).includes(day)).length;
+  await vi.waitUntil(() => looksFor("20240602") >= 2, PATIENTLY);
+  await call("POST", "acls/remove/folder/fantail", { owner });
+  const afterAdminsLooks = async (more) => {
+    const count = looksFor("20240601") + more;
+    await vi.waitUntil(() => looksFor("20240601") >= count, PATIENTLY);
+    return looksFor("20240602");
+  };
+  // The rounds that were queued before keep the permissions that they were queued with.
+  const before = await afterAdminsLooks(4);
+  expect(await afterAdminsLooks(2)).toBe(before);
+});
+
+const RESTART = process.env.FANTAIL_TEST_RESTART_SERVER;
+
+test.runIf(onWindmill && RESTART)("a restart of Windmill loses no deferred sensor, and moves no deadline", async () => {
+  const { put, resources } = scratchRoot();
+  const args = { poke_interval: 5, stable_for: 0, soft_fail: true };
+  const lands = await defer("wait_for_file", { ...args, path: "a" }, resources);
+  const never = await defer("wait_for_file", { ...args, path: "b", timeout: 40 }, resources);
+  await suspended(2);
+  await promisify(exec)(RESTART);
+  put("a");
+  expect((await lands.done).result.status).toBe("ready");
+  expect((await never.done).result.waited).toSatisfy((seconds) => seconds >= 40 && seconds < 52);
 });

@@ -15,6 +15,7 @@ export interface Deferral {
 /** One poller serves the sensors of one flow that run as one identity and have one interval. */
 export interface Poller {
   flow: string;
+  run_as: string;
   every: number;
 }
 
@@ -28,6 +29,11 @@ export const LONGEST_SUSPENSION = 21_600;
 /** Keeps the rounds away from the full minute, when schedules fire. */
 const PHASE = 0.29;
 const MOST_LISTED = 100_000;
+
+/** Whose permissions this job has. Windmill's list of jobs gives only the email, which a group's job may share. */
+export function runAs(): string {
+  return `${process.env.WM_PERMISSIONED_AS} ${process.env.WM_EMAIL}`;
+}
 
 export function deferralOf(wait: Wait & { watch?: object }): Deferral | undefined {
   if (wait.status !== "waiting" || !wait.watch) return undefined;
@@ -48,10 +54,9 @@ export function roundAfter(time: number, every: number): number {
  * Windmill takes an id once, so all who ask for it get the same job.
  */
 export async function keepPolling(script: string, poller: Poller, now: number): Promise<void> {
-  const { WM_WORKSPACE, WM_PERMISSIONED_AS, WM_EMAIL } = process.env;
   const next = roundAfter(now, poller.every);
   for (const at of [next, roundAfter(next + 1, poller.every)]) {
-    const id = runIdFor(WM_WORKSPACE, WM_PERMISSIONED_AS, WM_EMAIL, poller.flow, poller.every, at);
+    const id = runIdFor(process.env.WM_WORKSPACE, poller.run_as, poller.flow, poller.every, at);
     if (await runById(id)) continue;
     await runAt(at, script, { poller }, id).catch(async (error) => {
       if (!(await runById(id))) throw error;

@@ -8,14 +8,13 @@ import { readInput } from "../platform/input.ts";
 import { counted } from "../platform/report.ts";
 import { api, sharedClock, storedArgs, untilAnswered } from "../platform/windmill.ts";
 import { attempt, type Source, timeFor } from "./check.ts";
-import { deferredRounds, keepPolling, type Poller, resume, unlessOutage } from "./deferral.ts";
+import { deferredRounds, keepPolling, type Poller, resume, runAs, unlessOutage } from "./deferral.ts";
 import type { Pause } from "./pause.ts";
 import type { Poke } from "./rules.ts";
 import type { KeptWait } from "./state.ts";
 
 interface Row {
   id: string;
-  permissioned_as: string;
   email: string;
   args?: Record<string, unknown> | null;
 }
@@ -74,7 +73,10 @@ function isNews(poke: Poke, last: Poke | undefined): boolean {
  */
 async function ownRounds({ flow, every }: Poller): Promise<Row[]> {
   const list = (include_args: boolean): Promise<Row[]> =>
-    deferredRounds({ deferred: { every } }, { script_path_start: `${flow}/`, order_desc: false, include_args });
+    deferredRounds(
+      { deferred: { every }, run_as: runAs() },
+      { script_path_start: `${flow}/`, order_desc: false, include_args },
+    );
   // Windmill's cloud lists no arguments.
   return (await list(true).catch(() => list(false))).filter(runsAsThisJob);
 }
@@ -86,8 +88,8 @@ async function earlierRoundIsRunning(poller: Poller): Promise<boolean> {
   return first !== undefined && first.id !== process.env.WM_JOB_ID;
 }
 
-function runsAsThisJob({ permissioned_as, email }: Row): boolean {
-  return permissioned_as === process.env.WM_PERMISSIONED_AS && email === process.env.WM_EMAIL;
+function runsAsThisJob({ email }: Row): boolean {
+  return email === process.env.WM_EMAIL;
 }
 
 /** Replaces references as Windmill does for a job, reading each once for all sensors. */
