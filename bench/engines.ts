@@ -3,7 +3,6 @@ import { setTimeout } from "node:timers/promises";
 import { entryScripts, flows, nameOf } from "../cli/sources.ts";
 import { api, createWorkspace, deleteWorkspace, deployFantail, type Workspace } from "../test/support/windmill.ts";
 import { timedRun } from "./row.ts";
-import type { Database } from "./stage.ts";
 import { highest } from "./table.ts";
 
 export interface Ran {
@@ -14,7 +13,7 @@ export interface Ran {
 
 export interface Engine {
   name: string;
-  run(name: string, args: object, resources: Database["resources"]): Promise<Ran>;
+  run(name: string, args: object, resources: object): Promise<Ran>;
 }
 
 export const NO_WINDMILL = "Set FANTAIL_TEST_WINDMILL to a scratch server on loopback, with 4 workers.";
@@ -46,7 +45,7 @@ export class Windmill implements Engine {
     }
   }
 
-  async use(resources: Database["resources"]): Promise<void> {
+  async use(resources: object): Promise<void> {
     if (this.resourcesSet === JSON.stringify(resources)) return;
     this.resourcesSet = JSON.stringify(resources);
     for (const [path, value] of Object.entries(resources)) {
@@ -54,7 +53,7 @@ export class Windmill implements Engine {
     }
   }
 
-  async run(name: string, args: object, resources: Database["resources"]): Promise<Ran> {
+  async run(name: string, args: object, resources: object): Promise<Ran> {
     await this.use(resources);
     const flow = flows().find(({ path }) => nameOf(path) === name);
     if (flow) return this.runAt(`f/${flow.path}`, args);
