@@ -1,6 +1,7 @@
 // A million registrations from a file, beside the script that a team would write, which checks nothing.
-import { writeFile } from "node:fs/promises";
+import { createWriteStream } from "node:fs";
 import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
 import { daysAgo } from "../../cli/demo/campaign.ts";
 import { xlsxOf } from "../../scripts/lib/campaigns/export_xlsx.ts";
 import { messageOf } from "../../scripts/lib/platform/errors.ts";
@@ -29,9 +30,10 @@ export async function importInvoices(): Promise<NotedRow[]> {
   const python = await pythonWith("pandas", PACKAGES).catch((error) => new Error(messageOf(error)));
   if (python instanceof Error) return [{ work: "import_invoices", beside, skipped: python.message }];
   return inScratchFolder(async (root) => {
-    await writeFile(join(root, "rows.csv"), csv());
+    // Given an iterable, Bun's writeFile can pad the file with NULs.
+    await pipeline(csv(), createWriteStream(join(root, "rows.csv")));
     const columns = HEADERS.map((name) => ({ name, width: 12 }));
-    await writeFile(join(root, "rows.xlsx"), xlsxOf(columns, batches()));
+    await pipeline(xlsxOf(columns, batches()), createWriteStream(join(root, "rows.xlsx")));
     const rows: NotedRow[] = [];
     for (const file of ["rows.csv", "rows.xlsx"])
       rows.push(await onStage((stage) => measure(stage, python, root, file)));

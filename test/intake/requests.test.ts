@@ -111,6 +111,7 @@ test("a held request fails its job until it can be stored", async () => {
   const receivedAt = new Date(Date.now() - 60_000);
   const args = {
     flow: "submit_invoice",
+    since: Date.now(),
     sealed: await sealHeld({ fields, receivedAt, isAcknowledged: true }, account),
   };
   expect((await attempt("store_held_request", args)).error.message).toContain("no campaign is saved");

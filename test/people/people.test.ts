@@ -85,6 +85,7 @@ test("erasing leaves nothing of a person in any collection, and their invoice st
   const counts = await run("erase_person", { user_id: AMY.user_id, dry_run: true });
   expect([counts, await everything()]).toMatchObject([{ carriers: 1, purchases: 1, related: 1 }, before]);
   expect((await attempt("erase_person", { user_id: AMY.user_id, phone: AMY.phone })).error.name).toBe("InputError");
+  expect((await post("erase_person", { email: AMY.email, dryrun: true })).status).toBe(422);
   const { summary: _, html: __, ...expected } = counts;
   expect((await post("erase_person", { email: AMY.email })).body).toMatchObject({ ...expected, dry_run: false });
   const after = await everything();

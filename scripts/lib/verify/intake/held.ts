@@ -7,8 +7,8 @@ import type { Fields } from "./fields.ts";
 
 const STORER = "f/fantail/webhooks/store_held_request";
 const FIRST_WAIT_S = 10;
-const LONGEST_WAIT_S = 900;
-export const GIVE_UP_AFTER_DAYS = 7;
+const LONGEST_WAIT_S = 6 * 3600;
+const GIVE_UP_AFTER_S = 7 * 86_400;
 
 interface Held {
   fields: Fields;
@@ -22,19 +22,21 @@ function cipherOf({ app_id, api_key }: Account): ReturnType<typeof codeCipher> {
 }
 
 export async function hold(flow: string, request: Held, account: Account): Promise<void> {
-  await tryLater(flow, await sealHeld(request, account), 0);
+  await tryLater(flow, await sealHeld(request, account), Date.now());
 }
 
 export function sealHeld(request: Held, account: Account): Promise<string> {
   return cipherOf(account).encrypt(JSON.stringify(request));
 }
 
-/** Waits for half as long as the request has been held, so that a short outage delays it little. */
-export async function tryLater(flow: string, sealed: string, heldForMs: number): Promise<void> {
-  const wait = Math.round(Math.min(Math.max(heldForMs / 2000, FIRST_WAIT_S), LONGEST_WAIT_S));
+/** Waits half as long as the request has been held: a short outage delays it little, and a long one costs few jobs. */
+export async function tryLater(flow: string, sealed: string, since: number): Promise<void> {
+  const heldFor = (Date.now() - since) / 1000;
+  if (heldFor > GIVE_UP_AFTER_S) return;
+  const wait = Math.round(Math.min(Math.max(heldFor / 2, FIRST_WAIT_S), LONGEST_WAIT_S));
   await api(`jobs/run/p/${STORER}`, {
     method: "post",
-    json: { flow, sealed },
+    json: { flow, sealed, since },
     searchParams: { scheduled_in_secs: wait },
     retry: { methods: ["post"] },
   });

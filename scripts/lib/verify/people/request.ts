@@ -1,10 +1,11 @@
 // What an operator types to find or erase a person is personal data too.
 import * as z from "zod";
 import { codeCipher, readSealed } from "../../ministry/card_code.ts";
-import { SetupError } from "../../platform/errors.ts";
+import { InputError, SetupError } from "../../platform/errors.ts";
 import { type Form, runScript } from "../../platform/form.ts";
 import { readInput } from "../../platform/input.ts";
 import { invoiceStore, type StoreSettings } from "../../records/invoice_store.resource.ts";
+import { readFields, unknownFields } from "../intake/fields.ts";
 import { WIPE_AFTER, wipeThisRun } from "./run_history.ts";
 
 export const sealedInput = z.string().optional().describe("A webhook's fields, as the preprocessor encrypted them.");
@@ -25,5 +26,9 @@ export async function runAboutPerson<Shape extends z.ZodRawShape, Result>(
   const bytes = readSealed(args.sealed);
   const json = bytes && (await cipherOf(invoice_store).decrypt(bytes));
   if (!json) throw new SetupError("The preprocessor could not encrypt the request; its log says why.");
-  return runScript(form, { ...JSON.parse(json), invoice_store: args.invoice_store }, work);
+  const fields = readFields(json);
+  // A misspelt dry_run must not erase anyone.
+  const [unknown] = unknownFields(fields, Object.keys(form.input.shape));
+  if (unknown) throw new InputError(unknown, "is no input of this flow");
+  return runScript(form, { ...args, ...fields, invoice_store: args.invoice_store }, work);
 }

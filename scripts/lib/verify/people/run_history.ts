@@ -33,8 +33,10 @@ export const WIPE_AFTER = { submission: 5, lookup: 600 };
 
 /** Only a run that has ended can be deleted, so another job does it. */
 export function wipeThisRun(seconds: number): Promise<void> {
-  const { WM_FLOW_JOB_ID, WM_JOB_ID, WM_ROOT_JOB_ID } = process.env;
-  return startWipe(seconds, { run_id: WM_FLOW_JOB_ID || WM_JOB_ID, after_run_id: WM_ROOT_JOB_ID || undefined });
+  const { WM_FLOW_PATH = "", WM_FLOW_JOB_ID, WM_JOB_ID, WM_ROOT_JOB_ID } = process.env;
+  // A team's own flow that has this script as a step is not ours to delete.
+  const run_id = TYPED_INTO.includes(WM_FLOW_PATH) ? WM_FLOW_JOB_ID : WM_JOB_ID;
+  return startWipe(seconds, { run_id, after_run_id: WM_ROOT_JOB_ID || undefined });
 }
 
 /**

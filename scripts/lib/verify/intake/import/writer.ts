@@ -16,11 +16,9 @@ export interface Registration {
 export type Writer = (registrations: Registration[], now: Date) => Promise<number>;
 
 export async function openWriter(store: Store, dryRun: boolean): Promise<Writer> {
-  if (!dryRun) {
-    await ensureIndexes(store);
-    if (!(await ensureKeyIndex(store))) {
-      throw new SetupError(`MongoDB has not created the unique index on ${KEY}, which an import needs. Try again.`);
-    }
+  await ensureIndexes(store);
+  if (!(await ensureKeyIndex(store))) {
+    throw new SetupError(`MongoDB has not created the unique index on ${KEY}, which an import needs. Try again.`);
   }
   // Such as those of a team's own form. Only they need a search by number.
   const hasKeyless = await store.records.findOne({ ...store.ofKind("invoice"), [KEY]: { $exists: false } });
