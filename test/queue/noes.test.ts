@@ -41,6 +41,17 @@ test("true noes stand once a control passes, and controls take turns", async () 
   expect(Math.max(...controls.map((record) => callsAbout(record).length))).toBe(1);
 });
 
+test("controls whose calls are spent are no sign of a broken ministry", async () => {
+  const { campaign, db, run, expectVerdicts } = await withControls();
+  await db.collection("fantail_calls").updateMany({}, { $set: { calls: 70 } });
+  times(30, () => campaign.submit("rejected not_issued", campaign.unissued()));
+  // The front of the queue takes turns with its back, so the middle comes last.
+  campaign.submit("approved", campaign.issued());
+  times(30, () => campaign.submit("rejected not_issued", campaign.unissued()));
+  await run("verify_invoices", { concurrency: 1 });
+  await expectVerdicts();
+});
+
 test("with no control, the run looks on for a yes; if it finds none, its noes wait a day and it fails", async () => {
   const { campaign, ministry, attempt, run, passTime, expectVerdicts } = await scene();
   const unissued = times(30, () => campaign.submit("pending unconfirmed_no", campaign.unissued()));

@@ -98,16 +98,19 @@ export class NoStreak<Item extends Queued, Outcome extends Result<Item>> {
       const at = this.context.now();
       const { control_turn = 0, yes_at } = await this.shared.update({ $inc: { control_turn: 1 } });
       const controls = (await this.worker.noes?.controls(control_turn, CONTROLS)) ?? [];
+      let failed = 0;
       for (const control of controls) {
-        if (!(await control())) continue;
+        const passes = await control();
+        if (passes === false) failed += 1;
+        if (!passes) continue;
         await this.shared.update({ $max: { yes_at: at }, $pull: { noes: { at: { $lte: at } } } });
         return await this.onYes({ order, at });
       }
       // In a first dry run nothing becomes a control, and another batch's yes is all there is to go by.
-      if (controls.length === 0 && yes_at && yes_at >= (this.held[0]?.at ?? at)) return await this.onYes({ order, at });
+      if (failed === 0 && yes_at && yes_at >= (this.held[0]?.at ?? at)) return await this.onYes({ order, at });
       this.isDoubted = true;
       this.confirmAt = this.length + LONGEST_STREAK;
-      this.controlsFailed = controls.length > 0;
+      this.controlsFailed = failed > 0;
       if (!this.controlsFailed) return;
       throw new OutageError(
         `The service says no to ${this.context.noun}s that are known to be good, so its other noes were not ` +

@@ -53,8 +53,8 @@ export interface Worker<Item extends Queued, Outcome extends Result<Item>> {
   giveBack?(): Promise<void>;
   /** Needed by a worker whose tasks can answer no. */
   noes?: {
-    /** Questions whose answer is known to be yes. `turn` rises with each use, so that they can take turns. */
-    controls(turn: number, count: number): Promise<(() => Promise<boolean>)[]>;
+    /** Questions whose answer is known to be yes. `turn` rises with each use, so that they can take turns. One that cannot be asked gives nothing. */
+    controls(turn: number, count: number): Promise<(() => Promise<boolean | undefined>)[]>;
     /** Undoes the noes that were written for these records since a time. */
     retract(ids: ObjectId[], since: Date, wait: Wait): Promise<void>;
   };

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { log } from "../platform/secrets.ts";
 import { newRun, type QueueContext, type Run } from "../queue/context.ts";
-import { ensureIndexes } from "./indexes.ts";
+import { ensureIndexes, numberIndexOf } from "./indexes.ts";
 import type { Kind, QueueName, StoredRecord } from "./record.ts";
 import { readStatusWords, type StatusWords } from "./statuses.ts";
 import { type Store, workingFields } from "./store.ts";
@@ -23,6 +23,8 @@ export interface RecordContext extends QueueContext<StoredRecord> {
   store: Store;
   queue: Queue;
   words: StatusWords;
+  /** The name of the index on invoice numbers, if it is known to be there. */
+  numberIndex?: string;
 }
 
 export async function openQueue(
@@ -36,6 +38,7 @@ export async function openQueue(
     store,
     queue,
     words,
+    numberIndex: indexed ? numberIndexOf(store) : undefined,
     keys: { state: queue.name, lease: "lease" },
     noun: queue.kind,
     collection: store.records,

@@ -1,5 +1,5 @@
 // Finds the other records of an invoice, however its number is stored in them, without a write to any.
-import { type Document, ObjectId } from "mongodb";
+import { type Document, type FindOptions, ObjectId } from "mongodb";
 import { invoiceKey } from "../ministry/term.ts";
 import { readDate } from "../ministry/typed_date.ts";
 import { storedText, UNCLEAR } from "../ministry/typed_text.ts";
@@ -17,13 +17,15 @@ const prefixedByStore = new WeakMap<Store, Promise<Map<string, ObjectId[]>>>();
 
 /** The invoice records that hold each of the numbers, apart from those with the `known` ids. */
 export async function findCopies(
-  { store, projection }: Pick<RecordContext, "store" | "projection">,
+  { store, projection, numberIndex }: Pick<RecordContext, "store" | "projection" | "numberIndex">,
   numbers: string[],
   known: ObjectId[],
 ): Promise<Map<string, StoredRecord[]>> {
   const copies = new Map<string, StoredRecord[]>(numbers.map((number) => [number, []]));
   if (numbers.length === 0) return copies;
-  const prefixed = prefixedByStore.get(store) ?? findPrefixed(store);
+  // Without the hint, MongoDB plans each range by itself, which takes four times as long.
+  const search = { collation: ANY_SPELLING, hint: numberIndex };
+  const prefixed = prefixedByStore.get(store) ?? findPrefixed(store, search);
   prefixedByStore.set(store, prefixed);
   // Under the collation, an id that holds text would hide its look-alikes too.
   const hidden = { $nor: [{ _id: { $in: known.filter((id) => id instanceof ObjectId) } }] };
@@ -32,7 +34,7 @@ export async function findCopies(
     [...copies.keys()].map((number) => [number, number + LAST]),
   );
   const [found, byNumber] = await Promise.all([
-    store.records.find({ ...starting, ...hidden }, { collation: ANY_SPELLING, projection }).toArray(),
+    store.records.find({ ...starting, ...hidden }, { ...search, projection }).toArray(),
     prefixed,
   ]);
   const ids = numbers.flatMap((number) => byNumber.get(number) ?? []);
@@ -50,10 +52,10 @@ export async function findCopies(
  * The records whose stored value does not start with its number: it has a label, a formula or a barcode's term in
  * front, or is binary. In the index they sort into the gaps between those that start with two letters and a digit.
  */
-async function findPrefixed(store: Store): Promise<Map<string, ObjectId[]>> {
+async function findPrefixed(store: Store, search: FindOptions): Promise<Map<string, ObjectId[]>> {
   const pairs = LETTERS.flatMap((first) => LETTERS.map((second) => first + second));
   const gaps = [...pairs, LAST].map((pair, at): [string, string] => [at ? `${pairs[at - 1]}9${LAST}` : "", `${pair}0`]);
-  const options = { collation: ANY_SPELLING, projection: store.project(["inv_num"]) };
+  const options = { ...search, projection: store.project(["inv_num"]) };
   const filters = [within(store, gaps), { [store.path.inv_num]: { $type: "binData" } }];
   const byNumber = new Map<string, ObjectId[]>();
   for (const filter of filters) {

@@ -19,17 +19,24 @@ const QUEUE_INDEXES: Indexes = (path) => [
   { name: "fantail_doubt", key: { "fantail.recheck.reason": 1 }, partialFilterExpression: IN_DOUBT },
 ];
 
-/** Creates the indexes if they are missing. Nothing but speed depends on them, so a refusal or a long build gives false. */
-export async function ensureIndexes(store: Store, indexes: Indexes = QUEUE_INDEXES): Promise<boolean> {
+/** A name belongs to one key, so mapped fields get names of their own. */
+function named(store: Store, indexes: Indexes): ReturnType<Indexes> {
   const usual = indexes(DEFAULT_PATHS);
-  // A name belongs to one key, so mapped fields get names of their own.
-  const named = indexes(store.path).map((index, at) => {
+  return indexes(store.path).map((index, at) => {
     const key = JSON.stringify(index.key);
     const suffix = createHash("sha256").update(key).digest("hex").slice(0, 6);
     return key === JSON.stringify(usual[at]?.key) ? index : { ...index, name: `${index.name}_${suffix}` };
   });
+}
+
+export function numberIndexOf(store: Store): string | undefined {
+  return named(store, QUEUE_INDEXES).find(({ collation }) => collation)?.name;
+}
+
+/** Creates the indexes if they are missing. Nothing but speed depends on them, so a refusal or a long build gives false. */
+export async function ensureIndexes(store: Store, indexes: Indexes = QUEUE_INDEXES): Promise<boolean> {
   try {
-    await store.records.createIndexes(named);
+    await store.records.createIndexes(named(store, indexes));
     return true;
   } catch (error) {
     if (error instanceof MongoServerError || error instanceof MongoNetworkTimeoutError) return false;

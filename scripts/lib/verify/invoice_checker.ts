@@ -32,11 +32,12 @@ export function invoiceChecker(context: InvoiceContext, calls: Calls, plan: Chec
     controls: { "fantail.receipt": { $exists: true }, "fantail.carrier": { $exists: false } },
     async passes(record) {
       const invoice = readInvoice(record);
-      if (typeof invoice === "string") return false;
+      if (typeof invoice === "string") return undefined;
       const reply = await calls.about(invoiceKey(invoice), CALL_BUDGET.submissions, (ministry) =>
         ministry.invoiceDetail(invoice),
       );
-      const answer = reply && !(reply instanceof Failure) && answerOf(invoice, reply, context.now());
+      if (!reply) return undefined;
+      const answer = !(reply instanceof Failure) && answerOf(invoice, reply, context.now());
       return !!answer && "says" in answer && answer.says === "valid" && answer.items === "listed";
     },
     async forget(records, since) {

@@ -32,8 +32,8 @@ export interface Checker extends Pick<Worker<StoredRecord, Outcome>, "keyOf" | "
   write?(outcomes: Outcome[]): Promise<Written[]>;
   /** Which of the approved or bound records are known to be good. */
   controls?: Document;
-  /** Asks about one of them. */
-  passes(record: StoredRecord): Promise<boolean>;
+  /** Asks about one of them, if it can be asked about. */
+  passes(record: StoredRecord): Promise<boolean | undefined>;
   /** Forgets what the ministry said of these records since a time. Gives all records that may have been judged by it. */
   forget?(records: StoredRecord[], since: Date): Promise<StoredRecord[]>;
 }
@@ -73,7 +73,7 @@ export function recordWorker(context: RecordContext, calls: Calls, checker: Chec
     return { ...outcome, status: queue.takes, due_at: undefined, bookkeepingOnly: true };
   }
 
-  async function controls(turn: number, count: number): Promise<(() => Promise<boolean>)[]> {
+  async function controls(turn: number, count: number): Promise<(() => Promise<boolean | undefined>)[]> {
     const good = { ...store.ofKind(queue.kind), [store.path.status]: words.anyOf(yes), ...checker.controls };
     const all = await store.records.find(good, { projection: { _id: 1 }, limit: CONTROLS_IN_ROTATION }).toArray();
     const ids = all

@@ -82,7 +82,7 @@ export const checkCarriers: CheckerFor = (context, calls) => {
     },
     async passes(record) {
       const carrier = await reader.read(record);
-      return typeof carrier === "object" && (await isAccepted(carrier)) === true;
+      return typeof carrier === "object" ? (await isAccepted(carrier)) === true : undefined;
     },
   };
 };
