@@ -77,7 +77,7 @@ export class NewRecords {
       gov_status: NOT_ASKED_YET,
       message: "",
     };
-    // Not through store.document, whose copies of the values would take a tenth of an import's time.
+    // Not through store.document, whose copies of the values slow an import.
     const document = nested(this.store.path, Object.assign(values, fields));
     document._id = this.nextId(now);
     document.fantail = { submitted: true, submission: key, ...fantail };
