@@ -10,7 +10,6 @@ skipResources: true
 skipVariables: true
 skipSecrets: true
 includeSchedules: false
-skipApps: true
 skipWorkspaceDependencies: true
 skipDatatableMigrations: true
 syncBehavior: v1

@@ -12,6 +12,8 @@ export interface Described {
   schema: Required<Schema>;
 }
 
+const AT_FIXED_PATH = ["invoice_store", "tw_einvoice", "file_root", "seoul_open_data", "callback"];
+
 export async function describeScript(script: Source): Promise<Described & { entrypoint: Entrypoint }> {
   const { form, main }: { form?: Form; main?: unknown } = await import(pathToFileURL(script.file).href);
   if (!form) throw new Error(`${script.path} exports no form`);
@@ -28,9 +30,19 @@ export async function resourceTypes(): Promise<Map<string, Omit<Described, "summ
   return new Map(
     objects.map(jsonSchema).flatMap((object) => {
       const type = resourceTypeIn(object);
-      return type ? [[type, { description: object.description ?? "", schema: schemaOf(object) }]] : [];
+      return type ? [[type, describeResource(type, object)]] : [];
     }),
   );
+}
+
+/** Windmill's form proposes a path of its own, and presets only one field as a secret. */
+function describeResource(type: string, object: Property): Omit<Described, "summary"> {
+  const schema = schemaOf(object);
+  const secrets = Object.values(schema.properties).filter(({ password }) => password);
+  if (secrets.length > 1) for (const field of secrets) field.description += " Set its switch to Secret.";
+  const help = (object.description ?? "").replace(/\.?$/, ".");
+  const path = AT_FIXED_PATH.includes(type) ? ` Save it at the path ${FOLDER}/${type}, where the flows look.` : "";
+  return { description: help + path, schema };
 }
 
 export function resourceTypeIn({ format }: Property): string | undefined {

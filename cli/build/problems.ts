@@ -1,8 +1,10 @@
 // Finds what would deploy without complaint and then mislead: a form that its script has left behind, or an old lock.
 import { isDeepStrictEqual } from "node:util";
+import { CALLS } from "../../app/calls.ts";
 import { type Flow, type Property, readFlow, type Schema, type Step, stepsOf } from "../openflow.ts";
 import { type Parameter, parametersOf, resourceTypeOf } from "../signature.ts";
-import { entryScripts, flows, nameOf, type Source } from "../sources.ts";
+import { entryScripts, FOLDER, flows, nameOf, type Source } from "../sources.ts";
+import { APP, callProblems } from "./app.ts";
 import { completeSchema, schemaAt } from "./flow-schema.ts";
 import { describeScript, resourceTypeIn, resourceTypes } from "./forms.ts";
 import { currentLock, readLock } from "./lock.ts";
@@ -15,6 +17,10 @@ const JSON_TYPES: Record<string, string[]> = {
   object: ["object"],
 };
 
+const STEP = /^Step: /;
+/** Steps that the manual also tells people to run. */
+const ALSO_RUN_ALONE = ["count_rows"];
+
 export async function problems(): Promise<string[]> {
   const at = (path: string, found: string[]): string[] => found.map((problem) => `${path}: ${problem}`);
   const names = [...entryScripts(), ...flows()].map(({ path }) => nameOf(path));
@@ -22,10 +28,46 @@ export async function problems(): Promise<string[]> {
     ...entryScripts().map(async (script) => at(script.path, await scriptProblems(script))),
     ...flows().map(async ({ path, file }) => at(path, await flowProblems(readFlow(file)))),
     ...[...(await resourceTypes())].map(([name, { schema }]) => at(name, withoutHelp(schema))),
+    ...Object.values(CALLS).map(async (call) => at(APP, await callProblems(call))),
+    titleProblems(await titles()),
     names.filter((name, index) => names.indexOf(name) !== index).map((name) => `${name} is the name of two things`),
     readLock() === currentLock() ? [] : ["scripts/scripts.lock is stale; run `npm run lock`"],
   ]);
   return found.flat();
+}
+
+interface Title {
+  path: string;
+  summary: string;
+  /** A flow or the console runs it. */
+  isStep: boolean;
+}
+
+async function titles(): Promise<Title[]> {
+  const read = flows().map(({ path, file }) => ({ path, flow: readFlow(file) }));
+  const steps = new Set([
+    ...read.flatMap(({ flow }) => stepsOf(flow).flatMap(({ value }) => ("path" in value ? value.path : []))),
+    ...Object.values(CALLS).map(({ script }) => `${FOLDER}/${script}`),
+  ]);
+  const scripts = entryScripts().map(async (script) => ({
+    path: script.path,
+    summary: (await describeScript(script)).summary,
+    isStep: steps.has(script.path) && !ALSO_RUN_ALONE.includes(nameOf(script.path)),
+  }));
+  const ofFlows = read.map(({ path, flow }) => ({ path, summary: flow.summary ?? "", isStep: false }));
+  return [...(await Promise.all(scripts)), ...ofFlows];
+}
+
+/** Windmill's Home lists scripts among the flows, so the title is all that tells people what to run. */
+export function titleProblems(all: Title[]): string[] {
+  const wording = (summary: string): string => summary.replace(STEP, "").toLowerCase();
+  return all.flatMap(({ path, summary, isStep }) => {
+    const first = all.find((other) => wording(other.summary) === wording(summary));
+    return [
+      ...(first?.path === path ? [] : [`${path} has the title of ${first?.path}`]),
+      ...(isStep && !STEP.test(summary) ? [`${path} is a step, so its title must start with "Step: "`] : []),
+    ];
+  });
 }
 
 export async function scriptProblems(script: Source): Promise<string[]> {

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { parse, stringify } from "yaml";
 import { readFlow } from "../openflow.ts";
 import { entryScripts, FOLDER, flows, nameOf, type Source, sourcesIn } from "../sources.ts";
+import { APP, appFiles } from "./app.ts";
 import { completeSchema } from "./flow-schema.ts";
 import { describeScript, resourceTypes } from "./forms.ts";
 import { type Half, leftOut, startedBy } from "./halves.ts";
@@ -57,6 +58,7 @@ export async function deployedTree(layout: Layout): Promise<Map<string, string>>
         .map((flow) => flowFile(flow, layout)),
     )),
     ...triggers.map(triggerFile),
+    ...(layout.only === "sensors" ? [] : await consoleFiles(layout)),
   ]);
 }
 
@@ -84,6 +86,13 @@ async function flowFile({ path, file }: Source, { nonDottedPaths }: Layout): Pro
     `${path}${nonDottedPaths ? "__flow" : ".flow"}/flow.yaml`,
     yaml({ ...flow, schema: await completeSchema(flow) }),
   ];
+}
+
+async function consoleFiles({ nonDottedPaths }: Layout): Promise<File[]> {
+  return (await appFiles()).map(([path, content]) => [
+    `${APP}${nonDottedPaths ? "__" : "."}raw_app/${path}`,
+    typeof content === "string" ? content : yaml(content),
+  ]);
 }
 
 function triggerFile({ path, file }: Source): File {

@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { parseDocument } from "yaml";
+import { type Document, parseDocument } from "yaml";
 import { SetupError } from "../../scripts/lib/platform/errors.ts";
 import { chosenHalf, writeTree } from "../build/write.ts";
 import { upgradeSensors } from "../sensor-upgrade.ts";
@@ -38,8 +38,21 @@ export async function install(argv: string[]): Promise<void> {
   await upgradeSensors(repo, written);
   if (settings.skipResourceTypes)
     console.error("wmill.yaml skips resource types. Remove that, or fantail's have no forms.");
+  if (only !== "sensors") prepareForConsole(repo, document);
   const plainPushWillDo = settings.includeTriggers && settings.includes?.some(coversFolder);
   console.error(`Deploy with: ${plainPushWillDo ? "npx wmill sync push" : PUSH_ALL}`);
+}
+
+function prepareForConsole(repo: string, document: Document): void {
+  const { skipApps, includes } = document.toJS() ?? {};
+  // The wmill.yaml that fantail 0.1 wrote skips apps. One that covers more than fantail is its owner's to change.
+  if (skipApps && String(includes) === `${FOLDER}/**`) {
+    document.delete("skipApps");
+    writeFileSync(join(repo, "wmill.yaml"), document.toString({ lineWidth: 0 }));
+  } else if (skipApps) console.error("wmill.yaml skips apps. Remove skipApps, or the console is not deployed.");
+  if (existsSync(join(repo, "dist"))) {
+    console.error("Move your dist/ before you push: wmill bundles the console there, and then deletes that folder.");
+  }
 }
 
 /** A kind that the repo already tracks in fantail's folder is its owner's to sync. */

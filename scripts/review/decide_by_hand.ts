@@ -2,6 +2,7 @@ import * as z from "zod";
 import { loadCampaigns } from "../lib/campaigns/entries.ts";
 import { type TwEinvoice, twEinvoice } from "../lib/ministry/tw_einvoice.resource.ts";
 import { OutageError } from "../lib/platform/errors.ts";
+import { flag } from "../lib/platform/fields.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
 import type { Report } from "../lib/platform/report.ts";
 import { dryRun } from "../lib/queue/inputs.ts";
@@ -39,6 +40,7 @@ export const form = defineForm({
     random_number: correction("random number"),
     dry_run: dryRun,
     tw_einvoice: twEinvoice.optional(),
+    only_in_review: flag("Pass over records that no longer need a person, such as one that a colleague just decided."),
   },
 });
 
@@ -54,9 +56,10 @@ export async function main(
   random_number?: string,
   dry_run: boolean = false,
   tw_einvoice?: TwEinvoice,
+  only_in_review: boolean = false,
 ): Promise<Reviewed & Report> {
   const args = { invoice_store, action, ids, run_id, only_reason, note, inv_num, inv_date, random_number, dry_run };
-  return runScript(form, { ...args, tw_einvoice }, (input) => {
+  return runScript(form, { ...args, tw_einvoice, only_in_review }, (input) => {
     const review = { ...input, ids: input.ids.filter(Boolean) };
     const corrected = readCorrection(review);
     return withStore(input.invoice_store, async (store) => {

@@ -22,6 +22,7 @@ export interface Decision {
   action: (typeof ACTIONS)[number];
   run_id?: string;
   only_reason?: string;
+  only_in_review?: boolean;
   corrected?: Values;
 }
 
@@ -50,11 +51,13 @@ export function readCorrection(input: Typed & Pick<Decision, "action"> & { ids: 
 export function verdictOfDecision(
   context: InvoiceContext,
   record: StoredRecord,
-  { action, run_id, only_reason, corrected }: Decision,
+  { action, run_id, only_reason, only_in_review, corrected }: Decision,
 ): Omit<Outcome, "record"> | PassedOver {
   const { words, queue } = context;
   const { yes, no } = KINDS[queue.kind];
   const status = words.meaningOf(record.status);
+  const isInDoubt = status === yes && Boolean(record.fantail?.recheck?.reason);
+  if (only_in_review && status !== "needs_review" && !isInDoubt) return "changed_since";
   if (run_id || only_reason) {
     // A review's own run, or its own reason, is named in order to undo it.
     const isUndoing = run_id || only_reason === "rejected_by_hand";
@@ -69,7 +72,7 @@ export function verdictOfDecision(
       : { status: no, reason: "rejected_by_hand" };
   }
   // Approving an approval whose recheck was unclear takes it off the review list.
-  if (status === yes && !record.fantail?.recheck?.reason) return "already_decided";
+  if (status === yes && !isInDoubt) return "already_decided";
   return queue.kind === "carrier" ? { status: yes } : approvalOf(context, record);
 }
 
