@@ -5,7 +5,7 @@ import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.re
 import { type FetchedRecords, fetchStep } from "../lib/verify/steps.ts";
 
 export const form = defineForm({
-  summary: "Find the bound carriers",
+  summary: "Step: find the bound carriers",
   description: "Gives the ids of bound carriers, those synced longest ago first, dealt into batches. It calls no one.",
   input: { invoice_store: invoiceStore, ...fetchInputs },
 });

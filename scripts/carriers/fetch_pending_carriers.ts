@@ -6,7 +6,7 @@ import { barcodeOf } from "../lib/verify/carriers/codes.ts";
 import { type FetchedRecords, fetchStep } from "../lib/verify/steps.ts";
 
 export const form = defineForm({
-  summary: "Find the carriers that are due",
+  summary: "Step: find the carriers that are due",
   description: "Gives the ids of pending carriers that are due for a check, dealt into batches. It calls no one.",
   input: { invoice_store: invoiceStore, ...fetchInputs },
 });

@@ -10,7 +10,7 @@ import { overlapDays, syncCarriers } from "../lib/verify/carriers/sync.ts";
 import { batchStep } from "../lib/verify/steps.ts";
 
 export const form = defineForm({
-  summary: "Fetch the invoices of a batch of carriers",
+  summary: "Step: fetch the invoices of a batch of carriers",
   description: "Stores each bound carrier's invoices and their items, from where its last sync stopped.",
   input: { invoice_store: invoiceStore, tw_einvoice: twEinvoice, ...batchInputs, overlap_days: overlapDays },
 });

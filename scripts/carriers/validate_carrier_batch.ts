@@ -8,7 +8,7 @@ import { checkCarriers } from "../lib/verify/carriers/check.ts";
 import { batchStep } from "../lib/verify/steps.ts";
 
 export const form = defineForm({
-  summary: "Validate a batch of carriers",
+  summary: "Step: validate a batch of carriers",
   description: "Asks the ministry about each carrier that is pending and due, and writes its verdict.",
   input: { invoice_store: invoiceStore, tw_einvoice: twEinvoice, ...batchInputs },
 });

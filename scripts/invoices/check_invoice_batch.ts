@@ -9,7 +9,7 @@ import { checkInvoices, graceDays } from "../lib/verify/check.ts";
 import { batchStep } from "../lib/verify/steps.ts";
 
 export const form = defineForm({
-  summary: "Check a batch of invoices",
+  summary: "Step: check a batch of invoices",
   description: "Asks the ministry about each invoice that is pending and due, and writes its verdict.",
   input: { invoice_store: invoiceStore, tw_einvoice: twEinvoice, ...batchInputs, not_issued_grace_days: graceDays },
 });

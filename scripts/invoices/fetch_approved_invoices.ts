@@ -11,7 +11,7 @@ import { isInRange } from "../lib/verify/recheck.ts";
 import { type FetchedRecords, fetchStep } from "../lib/verify/steps.ts";
 
 export const form = defineForm({
-  summary: "Find the approved invoices of a date range",
+  summary: "Step: find the approved invoices of a date range",
   description: "Gives their ids, those rechecked longest ago first, dealt into batches. It calls no one.",
   input: {
     invoice_store: invoiceStore,

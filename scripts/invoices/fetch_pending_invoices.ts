@@ -8,7 +8,7 @@ import { selectPendingInvoices } from "../lib/verify/select.ts";
 import { type FetchedRecords, fetchStep } from "../lib/verify/steps.ts";
 
 export const form = defineForm({
-  summary: "Find the invoices that are due",
+  summary: "Step: find the invoices that are due",
   description: "Gives the ids of pending invoices that are due for a check, dealt into batches. It calls no one.",
   input: { invoice_store: invoiceStore, ...fetchInputs },
 });

@@ -9,7 +9,7 @@ import { recheckInvoices } from "../lib/verify/recheck.ts";
 import { batchStep } from "../lib/verify/steps.ts";
 
 export const form = defineForm({
-  summary: "Recheck a batch of approved invoices",
+  summary: "Step: recheck a batch of approved invoices",
   description: "Asks the ministry about each again, and withdraws the approval of those voided since.",
   input: { invoice_store: invoiceStore, tw_einvoice: twEinvoice, ...batchInputs },
 });

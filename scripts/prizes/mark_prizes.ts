@@ -9,7 +9,7 @@ import { refuseMissingCollection } from "../lib/records/shape.ts";
 import { withStore } from "../lib/records/store.ts";
 
 export const form = defineForm({
-  summary: "Mark the prizes of a term",
+  summary: "Step: mark the prizes of a term",
   description: "Gives each approved invoice of the term its prize and amount, under fantail.prize. It calls no one.",
   input: {
     invoice_store: invoiceStore,

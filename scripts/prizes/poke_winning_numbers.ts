@@ -11,7 +11,7 @@ import type { Poke } from "../lib/sensor/rules.ts";
 const REQUEST_TIMEOUT_S = 20;
 
 export const form = defineForm({
-  summary: "Ask for a term's winning numbers",
+  summary: "Step: ask for a term's winning numbers",
   description: "Ready once the ministry has published them.",
   input: {
     invoice_store: invoiceStore,

@@ -12,7 +12,7 @@ import { recordPlan, reportStep } from "../lib/verify/steps.ts";
 const failedBatch = z.object({ error: z.object({ name: z.string(), message: z.string() }) });
 
 export const form = defineForm({
-  summary: "Report on a queue's run",
+  summary: "Step: report on a queue's run",
   description: "Adds the batches up into counts, a chart and one sentence. If a batch failed, it fails with the cause.",
   input: {
     invoice_store: invoiceStore,

@@ -10,7 +10,7 @@ const outcome = z.looseObject({
 });
 
 export const form = defineForm({
-  summary: "Join sensors that waited side by side",
+  summary: "Step: join sensors that waited side by side",
   description: "Fails if any of them failed, is skipped if any was skipped, and is ready only if all are.",
   input: { sensors: z.array(outcome).min(1).describe("The results of the branches, each of which ends in a sensor") },
 });

@@ -8,7 +8,7 @@ import { readyInputs } from "../lib/sources/files/inputs.ts";
 import { fileSource } from "../lib/sources/files/source.ts";
 
 export const form = defineForm({
-  summary: "Look for a file",
+  summary: "Step: look for a file",
   description: "Says whether a file, folder or glob is there and no longer being written. wait_for_file repeats it.",
   input: {
     file_root: fileRoot,

@@ -15,7 +15,7 @@ import { openBucket } from "../lib/sources/s3/bucket.ts";
 const BUCKET = "A resource of type s3. Empty means the file_root folder";
 
 export const form = defineForm({
-  summary: "Step: start a flow for each new file",
+  summary: "Step: poll a folder for new files",
   description: "One poll of on_new_files. It notes how earlier runs ended, and starts those that are due.",
   input: {
     path: verbatim(pathField("A folder or glob, such as inbox/*.csv, under the root or in the bucket")),

@@ -6,7 +6,7 @@ import { period } from "../lib/sensor/inputs.ts";
 import { SEOUL } from "../lib/sources/seoul/dataset.ts";
 
 export const form = defineForm({
-  summary: "bike_list_daily step: settle the day and the times",
+  summary: "Step: settle the bike list's day and times",
   description: "Windmill gives a schedule's run no defaults, so the flow's first step does.",
   input: {
     date: day("The day of the station list, as YYYY-MM-DD. Empty means today in Seoul").optional(),

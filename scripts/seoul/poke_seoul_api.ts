@@ -6,7 +6,7 @@ import { datasetInputs } from "../lib/sources/seoul/dataset.ts";
 import { type SeoulOpenData, seoulOpenData } from "../lib/sources/seoul/seoul_open_data.resource.ts";
 
 export const form = defineForm({
-  summary: "Ask Seoul's API whether a day's data is there",
+  summary: "Step: ask Seoul's API whether a day's data is there",
   description: "One call to the Seoul Open Data Plaza. wait_for_seoul_data repeats it.",
   input: { seoul_open_data: seoulOpenData, ...datasetInputs },
 });

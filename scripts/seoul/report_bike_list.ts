@@ -4,7 +4,7 @@ import { defineForm, runScript } from "../lib/platform/form.ts";
 import { counted, type Report, report } from "../lib/platform/report.ts";
 
 export const form = defineForm({
-  summary: "bike_list_daily step: report the count",
+  summary: "Step: report the bike list's count",
   description: "The flow's last step, which runs only once the file is ready and counted.",
   input: {
     date: day("The day of the station list"),
