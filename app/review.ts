@@ -49,7 +49,17 @@ export function reviewScreen(campaign: string): Child {
       offset + list.records.length < list.total &&
         button(say("Next page", "下一頁"), () => open(reason, offset + list.records.length)),
     );
-    if (!row) return [tools, empty(say("No record needs a person.", "目前沒有需要人工審核的資料。"))];
+    if (!row) {
+      const elsewhere = say(
+        'Carriers and other campaigns are under "All records".',
+        "載具與其他活動請選「所有資料」。",
+      );
+      return [
+        tools,
+        empty(say("No record needs a person.", "目前沒有需要人工審核的資料。")),
+        campaign && empty(elsewhere),
+      ];
+    }
 
     const decide: Decide = (name, inputs) => {
       const work = async (): Promise<Child> => {

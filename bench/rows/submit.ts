@@ -24,11 +24,17 @@ export async function submit(): Promise<NotedRow> {
   return onWindmill((windmill) => onStage((stage) => measure(windmill, stage)));
 }
 
-async function measure(windmill: Windmill, stage: Stage): Promise<NotedRow> {
-  await windmill.use((await stage.load([])).resources);
+/** Gives its path. */
+export async function deployBareJob(windmill: Windmill): Promise<string> {
   const { lock } = await windmill.call("GET", "scripts/get/p/f/fantail/webhooks/store_invoice");
   const script = { path: BARE, summary: "", description: "", language: "bun", content: BARE_CODE, lock };
   await windmill.call("POST", "scripts/create", script);
+  return BARE;
+}
+
+async function measure(windmill: Windmill, stage: Stage): Promise<NotedRow> {
+  await windmill.use((await stage.load([])).resources);
+  await deployBareJob(windmill);
   const post = async (address: string, body: object, expected: string): Promise<number> => {
     const began = performance.now();
     const answer = JSON.stringify(await windmill.call("POST", `jobs/run_wait_result/${address}`, body));

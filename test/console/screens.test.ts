@@ -19,10 +19,21 @@ test("an operator follows a campaign, settles its reviews, looks a shopper up an
   await stage.run("save_campaign", TEA);
   times(12, (at) => enter(campaign, `member-${at}`, 100 + 50 * at, { day: daysAgo(8 + (at % 5)) }));
   enter(campaign, "member-0", 80, bought(80, MARKUP));
-  const business = { buyerBan: "12345675" };
-  const toApprove = enter(campaign, "member-20", 200, business);
-  const toReject = enter(campaign, "member-21", 200, { ...bought(200, `綠茶${MARKUP}`), ...business });
-  const takenMeanwhile = enter(campaign, "member-22", 200, business);
+  const items = [
+    ...bought(150, "無糖綠茶 600ml").items,
+    ...bought(35, "鮪魚飯糰").items,
+    ...bought(15, "茶葉蛋").items,
+  ];
+  const lists = [{ items }, bought(200, `綠茶${MARKUP}`), bought(200)];
+  const contested = lists.map((list) => campaign.issued({ ...bought(200), ...list }));
+  const register = (invoice, userId, name, phone) =>
+    campaign.submit("", invoice, { campaign: "tea", userId, name, phone });
+  const first = contested.map((invoice) => register(invoice, "member-19", "陳大文", "0922111222"));
+  await stage.run("verify_invoices");
+  await stage.run("review_records", { action: "reject", ids: first.map(({ _id }) => String(_id)) });
+  const [toApprove, toReject, takenMeanwhile] = contested.map((invoice, at) =>
+    register(invoice, `member-2${at}`, "王小明", "0912345678"),
+  );
   const receipt = campaign.issued(bought(300));
   const toCorrect = campaign.submit("", receipt, { campaign: "tea", userId: "member-23", invDate: daysAgo(-40) });
   await stage.run("verify_invoices");
@@ -30,7 +41,7 @@ test("an operator follows a campaign, settles its reviews, looks a shopper up an
   const { app, click, read: screen, settled, buttonNamed } = await openConsole(context, user);
   const overview = await screen("overview");
   expect(overview).toMatch(
-    /In review 4 .*Succeeded .* Checked 17 invoices.* 12 Approved 4 In review 0 Pending 1 Rejected/,
+    /In review 4 .*Succeeded .* Checked 4 invoices.* 12 Approved 4 In review 0 Pending 4 Rejected/,
   );
   expect(overview).toContain(MARKUP);
 
@@ -43,9 +54,11 @@ test("an operator follows a campaign, settles its reviews, looks a shopper up an
 
   await click("Review");
   const pick = (record) => app.locator(".queue").getByText(record.data.invNum).click();
+  await pick(toApprove);
+  await screen("review");
   await pick(toReject);
-  const row = await screen("review");
-  for (const text of [`綠茶${MARKUP}`, "The buyer is a business", inTaipei(toReject.created_timestamp), "Total 200"]) {
+  const row = await screen("review-markup");
+  for (const text of [`綠茶${MARKUP}`, "陳○文", inTaipei(toReject.created_timestamp), "Total 200"]) {
     expect(row).toContain(text);
   }
   expect(await app.locator("img").count()).toBe(0);
@@ -85,7 +98,7 @@ test("an operator follows a campaign, settles its reviews, looks a shopper up an
   const { at } = (await read(toReject)).fantail.history.at(-1);
   const story = await screen("look-up");
   expect(story).toContain(`${inTaipei(at)} Rejected Rejected by a reviewer ${OPERATOR.email}`);
-  expect(story).not.toMatch(/member-21|0900000000/);
+  expect(story).not.toMatch(/member-21|0912345678|王小明/);
 
   await click("Draw");
   await app.getByLabel("Prize", { exact: true }).fill(`Bicycle ${MARKUP}`);

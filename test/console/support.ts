@@ -1,5 +1,4 @@
 // An operator with Chromium, on the console of a real Windmill whose web UI is served at FANTAIL_TEST_WINDMILL.
-import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { expect, inject, onTestFinished } from "vitest";
@@ -7,9 +6,8 @@ import { APP } from "../../cli/build/app.ts";
 import { onPath } from "../../cli/server-binary.ts";
 import { onWindmill } from "../support/engine.ts";
 import { call } from "../support/engine-windmill.ts";
-import { api } from "../support/windmill.ts";
 
-export const OPERATOR = { email: "operator@example.com", password: "a made-up password" };
+export const OPERATOR = { email: "operator@example.com" };
 
 const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"];
 
@@ -18,15 +16,14 @@ export async function operator(context) {
   context.skip(!onWindmill, "needs FANTAIL_TEST_WINDMILL");
   const workspace = inject("workspace");
   const { email } = OPERATOR;
-  if (!(await call("GET", `/users/exists/${email}`))) {
-    await call("POST", "/users/create", { ...OPERATOR, super_admin: false });
-  }
   if (!(await call("GET", "users/list")).some((user) => user.email === email)) {
     await call("POST", "workspaces/add_user", { email, is_admin: false, operator: true });
   }
   const { username } = (await call("GET", "users/list")).find((user) => user.email === email);
   await call("POST", `acls/add/app/${APP}`, { owner: `u/${username}`, write: false });
-  return { ...workspace, token: await api(workspace, "POST", "/auth/login", OPERATOR) };
+  // The open-source edition makes no accounts with passwords.
+  const token = { impersonate_email: email, expiration: new Date(Date.now() + 3_600_000) };
+  return { ...workspace, token: await call("POST", "/users/tokens/impersonate", token) };
 }
 
 export async function browserFor(context, user, locale = "en-US") {
@@ -71,14 +68,15 @@ export async function openConsole(context, user, locale = undefined) {
       await buttonNamed(name).click();
       await settled();
     },
-    /** The screen's text. FANTAIL_TEST_SCREENSHOTS names a folder in which to keep its picture. */
-    async read(name = "") {
-      const folder = process.env.FANTAIL_TEST_SCREENSHOTS;
-      if (folder && name) {
-        mkdirSync(folder, { recursive: true });
-        await page.screenshot({ path: join(folder, `${name}.png`) });
-      }
+    async read(pictureName = "") {
+      if (pictureName) await keepPicture(page, pictureName);
       return (await app.locator("main").innerText()).replace(/\s+/g, " ");
     },
   };
+}
+
+/** In the folder that FANTAIL_TEST_SCREENSHOTS names, if any. */
+export async function keepPicture(page, name) {
+  const folder = process.env.FANTAIL_TEST_SCREENSHOTS;
+  if (folder) await page.screenshot({ path: join(folder, `${name}.png`) });
 }

@@ -10,6 +10,7 @@ import { checkInvoiceHalf, type StoredWord } from "./invoice_half.ts";
 export interface Setup {
   findings: Finding[];
   status_words: StoredWord[];
+  secrets_in_clear: string[];
   /** Fails the job, and leaves its tables to be read. */
   wm_failure?: string;
 }
@@ -29,7 +30,7 @@ export async function checkSetup(
     await findings.check("settings", () => checkAlerts(settings ?? {}, input.test_alert));
   }
 
-  const { all } = findings;
+  const { all, inClear } = findings;
   const named = (state: Finding["state"]): string[] => [
     ...new Set(all.filter((each) => each.state === state).map(({ resource }) => resource)),
   ];
@@ -42,8 +43,12 @@ export async function checkSetup(
   const wm_failure = toFix.map(({ resource, finding }) => `${resource}: ${finding}`).join("\n");
   return report(
     summary.join(" ") || "Nothing is set up.",
-    { findings: all, status_words, ...(wm_failure && { wm_failure }) },
+    { findings: all, status_words, secrets_in_clear: inClear, ...(wm_failure && { wm_failure }) },
     [
+      {
+        title: "Secrets stored in clear",
+        rows: inClear.map((field) => ({ field, to_do: "Save it as a secret variable, and put $var:ITS_PATH here" })),
+      },
       { title: "Findings", rows: [...new Set([...toFix, ...all])].map((finding) => ({ ...finding })) },
       { title: "Stored status words", rows: status_words.map((word) => ({ ...word })), chart: "count" },
     ],

@@ -31,6 +31,8 @@ export interface Finding {
 
 export class Findings {
   readonly all: Finding[] = [];
+  /** Secret fields that are stored in the resource itself, such as `invoice_store.uri`. */
+  readonly inClear: string[] = [];
 
   constructor(private readonly given: Partial<Record<ResourceName, unknown>>) {}
 
@@ -59,7 +61,10 @@ export class Findings {
     const { schema, neededFor } = RESOURCES[name];
     const path = `f/fantail/${name}`;
     return this.attempt(name, async () => {
-      const value = this.given[name] ?? (await resourceAt(path));
+      const stored = await storedAt(path);
+      this.inClear.push(...secretsInClear(schema, stored).map((field) => `${name}.${field}`));
+      // Read twice, since Windmill says "not found" of a missing variable in it too.
+      const value = this.given[name] ?? (stored && (await api(`resources/get_value_interpolated/${path}`)));
       if (value) return readInput(z.object({ [name]: schema }), { [name]: value })[name] as never;
       await refuseStrays(path, String(schema.meta()?.format).replace("resource-", ""));
       this.note(name, "not set up", `Create the resource ${path} for ${neededFor}.`);
@@ -72,12 +77,19 @@ export class Findings {
   }
 }
 
-/** Read twice, since Windmill says "not found" of a missing variable in it too. */
-async function resourceAt(path: string): Promise<unknown> {
-  const stored = await api(`resources/get_value/${path}`).catch((error) => {
+/** With its `$var:` references unresolved. */
+function storedAt(path: string): Promise<unknown> {
+  return api(`resources/get_value/${path}`).catch((error) => {
     if (!(error instanceof SetupError)) throw error;
   });
-  return stored && api(`resources/get_value_interpolated/${path}`);
+}
+
+function secretsInClear(schema: z.ZodObject, stored: unknown): string[] {
+  return Object.entries(stored ?? {}).flatMap(([name, value]) => {
+    const field = schema.shape[name];
+    const isSecret = field && z.globalRegistry.get(field instanceof z.ZodOptional ? field.unwrap() : field)?.password;
+    return isSecret && value && !/^\$(var|res):/.test(String(value)) ? name : [];
+  });
 }
 
 /** Windmill's form proposes a path of its own, where no flow looks. */
