@@ -2,6 +2,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { messageOf } from "../scripts/lib/platform/errors.ts";
 import { burst } from "./rows/burst.ts";
+import { consoleRows } from "./rows/console.ts";
 import { measure as countRows } from "./rows/count_rows.ts";
 import { deferred } from "./rows/deferred.ts";
 import { measure as download } from "./rows/download.ts";
@@ -28,6 +29,7 @@ const TABLE: Record<string, () => Promise<NotedRow | NotedRow[]>> = {
   submit,
   burst,
   import: importInvoices,
+  console: consoleRows,
   find_due: findDue,
   judge_again: judgeAgain,
   draw,
