@@ -62,12 +62,12 @@ test("an operator follows a campaign, settles its reviews, looks a shopper up an
     expect(row).toContain(text);
   }
   expect(await app.locator("img").count()).toBe(0);
-  await app.getByLabel("Note").fill("$var:f/fantail/none is text");
+  await app.getByLabel("Note").fill("The receipt is a photo of a screen");
   await click("Reject");
   expect((await read(toReject)).fantail.history.at(-1)).toMatchObject({
     status: "rejected",
     by: OPERATOR.email,
-    note: "$var:f/fantail/none is text",
+    note: "The receipt is a photo of a screen",
   });
 
   await pick(toApprove);
