@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { isLong } from "../faults/seed.ts";
 import { scratchRoot, teamRepo } from "../sensors/support.ts";
 import { startChat } from "../support/chat.ts";
 import { onWindmill, start } from "../support/engine.ts";
@@ -80,10 +81,10 @@ test("a file that fails is tried three times and then alerts, once", async () =>
   ]);
 });
 
-const FILES = Array.from({ length: 500 }, (_, n) => `in/${n}.csv`).sort();
+const FILES = Array.from({ length: onWindmill || isLong ? 500 : 100 }, (_, n) => `in/${n}.csv`).sort();
 
 test.skipIf(KILL_WORKER)(
-  "overlapping polls start one run for each of 500 files",
+  `overlapping polls start one run for each of ${FILES.length} files`,
   { timeout: 2 * LONG.timeout },
   async () => {
     const { runs, poll, settle } = await watching(FILES, { path: "in", include_existing: true });

@@ -61,7 +61,7 @@ test("a root that goes away in mid-wait is not yet, and its return is noticed", 
   const first = { time: timeOf("2024-06-17", "UTC"), limit: 60, now: Date.now };
   const last = await fileSource.check(question, first);
   renameSync(join(top, "share"), join(top, "away"));
-  const later = { ...first, wait: { rules: { mode: "reschedule" }, last: { ...last, fault: true } } };
+  const later = { ...first, wait: { rules: { mode: "reschedule" }, last: { saw: last.saw, fault: true } } };
   await expect(fileSource.check(question, first)).rejects.toMatchObject({ name: "SetupError" });
   await expect(fileSource.check(question, later)).rejects.toMatchObject({ name: "OutageError" });
   expect(await fileSource.glance(question, later)).toBe(false);

@@ -28,7 +28,7 @@ interface Look {
 
 /** Files that must hold still for longer than this are looked at again by a later job. */
 export const LONGEST_STAY = 4;
-export const MOST_LISTED = 10_000;
+const MOST_LISTED = 10_000;
 const LOOK_EVERY_MS = 100;
 const GROWING_POKED_EVERY = 10;
 

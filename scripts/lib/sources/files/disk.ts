@@ -14,7 +14,6 @@ export interface Disk extends Storage {
 /** `wasThere`: the root has been seen, so if it is gone now, its share is away. */
 export function onDisk(root: FileRoot, wasThere: boolean = false): Disk {
   return {
-    id: root.path,
     root: root.path,
     isLocal: true,
     namesOf: (path) => namesBelow(root, path),

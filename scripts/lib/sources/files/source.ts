@@ -14,5 +14,5 @@ export const fileSource: Source<Question> = {
 
 /** A root that was missing at the first poke would have ended the wait. */
 function diskOf({ file_root }: Question, { wait }: Circumstances): Storage {
-  return onDisk(file_root, wait?.last?.about?.path !== undefined);
+  return onDisk(file_root, wait?.last !== undefined);
 }

@@ -22,8 +22,6 @@ export interface Listing {
 }
 
 export interface Storage {
-  /** Tells this storage from others, and holds no secret. */
-  id: string;
   /** What a producer may put before a path, to name it in full. */
   root: string;
   /** A look costs next to nothing, so a file can be followed as it grows. */

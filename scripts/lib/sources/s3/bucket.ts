@@ -19,7 +19,6 @@ export async function openBucket(resource: string, seconds: number = LONGEST_LIS
 export function inBucket(connection: S3Connection, seconds: number): Storage {
   const signal = AbortSignal.timeout(Math.ceil(Math.min(seconds, 2e6) * 1000));
   return {
-    id: `s3://${connection.bucket}`,
     root: `s3://${connection.bucket}`,
     isLocal: false,
     namesOf: (path) =>
