@@ -30,6 +30,7 @@ const ROUTES: Record<string, (run: Run, rest: string, request: IncomingMessage) 
     return [...listQueue(query), ...scripts.map(([id]) => ({ id, email: identityOf(run).email }))];
   },
   "users/whoami": () => ({ is_admin: true }),
+  "folders/listnames": () => [],
   "jobs/job_signature/": () => "unsigned",
   "jobs_u/resume/": (_run, rest) => resume(rest.slice(0, rest.indexOf("/"))),
   // Nothing is kept of a job that has ended.

@@ -1,6 +1,6 @@
 import { defineForm, runScript } from "../lib/platform/form.ts";
 import { sharedClock } from "../lib/platform/windmill.ts";
-import { deferralOf, keepPolling, LONGEST_SUSPENSION, runAs, runAt } from "../lib/sensor/deferral.ts";
+import { deferralOf, keepPolling, LONGEST_SUSPENSION, runAt } from "../lib/sensor/deferral.ts";
 import { ownWait, standingOf } from "../lib/sensor/state.ts";
 
 export const form = defineForm({
@@ -16,7 +16,8 @@ export async function main(): Promise<{ description: string }> {
     if (until <= now() + LONGEST_SUSPENSION * 1000) {
       await runAt(until, "f/fantail/sensors/resume_sensor", { round: process.env.WM_FLOW_JOB_ID });
     }
-    if (every && wait.watch) await keepPolling(wait.watch.script, { flow: wait.flow, run_as: runAs(), every }, now());
+    if (every && wait.watch)
+      await keepPolling(wait.watch.script, { flow: wait.flow, run_as: wait.watch.run_as, every }, now());
     // Windmill shows this beside the buttons of a suspended step.
     return { description: `Waits for ${standingOf(wait).waits_for}. Nobody need approve: Resume makes it poke now.` };
   });

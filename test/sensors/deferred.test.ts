@@ -131,35 +131,33 @@ test.runIf(onWindmill)("with the whole poller gone, the poke at the deadline sti
   expect(result.waited).toSatisfy((seconds) => seconds >= 25 && seconds < 35);
 });
 
-test.runIf(onWindmill)("another user's sensor has a poller of its own, which loses what that user loses", async () => {
-  const { seoul, resources } = await scratchSeoul();
-  const asked = { service: "tbCycleRentUseDayInfo", mode: "deferred", poke_interval: 2 };
-  await defer("wait_for_seoul_data", { ...asked, date: "2024-06-01" }, resources);
-  const email = `user-${crypto.randomUUID().slice(0, 8)}@example.com`;
-  await call("POST", "/users/create", { email, password: crypto.randomUUID(), super_admin: false, skip_email: true });
+test.runIf(onWindmill)("a poller serves one user, and none whose rights have changed since it began", async () => {
+  await expect.poll(pollers, PATIENTLY).toEqual([]);
+  const args = { path: "a", mode: "deferred", poke_interval: 3 };
+  await defer("wait_for_file", args, scratchRoot().resources);
+  const email = "engineer@example.com";
   await call("POST", "workspaces/add_user", { email, is_admin: false, operator: false });
   const owner = `u/${(await call("GET", "users/list")).find((user) => user.email === email).username}`;
-  await call("POST", "acls/add/folder/fantail", { owner, write: false });
-  const token = await call("POST", "/users/tokens/impersonate", { impersonate_email: email });
-  const id = await api({ ...inject("workspace"), token }, "POST", "jobs/run/f/f/fantail/wait_for_seoul_data", {
-    ...asked,
-    date: "2024-06-02",
-  });
-  onTestFinished(() => cancel({ id }));
-  await suspended(2);
-  expect(new Set((await pollers()).map((job) => job.email)).size).toBe(2);
-
-  const looksFor = (day) => seoul.calls.filter((each) => JSON.stringify(each).includes(day)).length;
-  await vi.waitUntil(() => looksFor("20240602") >= 2, PATIENTLY);
-  await call("POST", "acls/remove/folder/fantail", { owner });
-  const afterAdminsLooks = async (more) => {
-    const count = looksFor("20240601") + more;
-    await vi.waitUntil(() => looksFor("20240601") >= count, PATIENTLY);
-    return looksFor("20240602");
+  await call("POST", "folders/create", { name: "payroll" });
+  for (const folder of ["fantail", "payroll"]) await call("POST", `acls/add/folder/${folder}`, { owner, write: false });
+  const deferAsUser = async (count) => {
+    const expiration = new Date(Date.now() + 3_600_000);
+    const token = await call("POST", "/users/tokens/impersonate", { impersonate_email: email, expiration });
+    const id = await api({ ...inject("workspace"), token }, "POST", "jobs/run/f/f/fantail/wait_for_file", args);
+    onTestFinished(() => cancel({ id }));
+    await suspended(count);
   };
-  // The rounds that were queued before keep the permissions that they were queued with.
-  const before = await afterAdminsLooks(4);
-  expect(await afterAdminsLooks(2)).toBe(before);
+  await deferAsUser(2);
+  await call("POST", "acls/remove/folder/payroll", { owner });
+  await deferAsUser(3);
+
+  const filter = `started_after=${new Date().toISOString()}&args=${encodeURIComponent('{"poller":{}}')}`;
+  const rounds = () => call("GET", `jobs/completed/list?${filter}`);
+  await vi.waitUntil(async () => (await rounds()).length >= 6, PATIENTLY);
+  const jobs = await Promise.all((await rounds()).map(({ id }) => call("GET", `jobs_u/get/${id}`)));
+  const served = new Map(jobs.map((job) => [job.args.poller.run_as, job.email === email]));
+  expect([...served.values()].sort()).toEqual([false, true, true]);
+  expect(jobs.filter(({ result }) => /looked for [^1]/.test(result.saw))).toEqual([]);
 });
 
 const RESTART = process.env.FANTAIL_TEST_RESTART_SERVER;

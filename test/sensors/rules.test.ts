@@ -194,3 +194,9 @@ test.each([
 test("late_after adds one poke, and moves no deadline", () => {
   expect(play({ timeout: 200, late_after: 90 }, undefined, { takes: 0 }).pokes).toEqual([0, 60, 90, 150, 200]);
 });
+
+test("a poke that meets an outage does not forget what the sensor waits for", () => {
+  const first = afterPoke(beginWait(DEFAULTS, 0), { ready: false, about: { path: "a.csv" } }, 0, 0);
+  const { last } = afterPoke(first, { ready: false, fault: true, about: { date: "2024-06-17" } }, 1, 0);
+  expect(last.about).toEqual({ path: "a.csv", date: "2024-06-17" });
+});

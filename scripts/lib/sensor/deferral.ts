@@ -30,9 +30,17 @@ export const LONGEST_SUSPENSION = 21_600;
 const PHASE = 0.29;
 const MOST_LISTED = 100_000;
 
-/** Whose permissions this job has. Windmill's list of jobs gives only the email, which a group's job may share. */
-export function runAs(): string {
-  return `${process.env.WM_PERMISSIONED_AS} ${process.env.WM_EMAIL}`;
+/**
+ * Who this job runs as, and with which rights. Windmill hands a job's rights on to the jobs that it starts, so a poller
+ * keeps those of its first sensor, and must not serve one that started after they changed.
+ */
+export async function runAs(): Promise<string> {
+  const [user, folders] = await Promise.all([
+    api<{ is_admin: boolean; groups?: string[] }>("users/whoami"),
+    api<string[]>("folders/listnames", { searchParams: { per_page: 10_000 } }),
+  ]);
+  const { WM_WORKSPACE, WM_PERMISSIONED_AS, WM_EMAIL } = process.env;
+  return runIdFor(WM_WORKSPACE, WM_PERMISSIONED_AS, WM_EMAIL, user.is_admin, user.groups?.toSorted(), folders);
 }
 
 export function deferralOf(wait: Wait & { watch?: object }): Deferral | undefined {
@@ -56,7 +64,7 @@ export function roundAfter(time: number, every: number): number {
 export async function keepPolling(script: string, poller: Poller, now: number): Promise<void> {
   const next = roundAfter(now, poller.every);
   for (const at of [next, roundAfter(next + 1, poller.every)]) {
-    const id = runIdFor(process.env.WM_WORKSPACE, poller.run_as, poller.flow, poller.every, at);
+    const id = runIdFor(poller.run_as, poller.flow, poller.every, at);
     if (await runById(id)) continue;
     await runAt(at, script, { poller }, id).catch(async (error) => {
       if (!(await runById(id))) throw error;

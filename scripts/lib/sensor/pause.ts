@@ -3,7 +3,7 @@
 // A deferred sensor is found by the same names, and resumed.
 import pMap from "p-map";
 import { api, storedArgs } from "../platform/windmill.ts";
-import { type Deferral, deferralOf, deferredRounds, resume, runAs, unlessOutage } from "./deferral.ts";
+import { type Deferral, deferralOf, deferredRounds, resume, unlessOutage } from "./deferral.ts";
 import { pokeLimit, type Wait } from "./rules.ts";
 import type { KeptWait } from "./state.ts";
 
@@ -36,7 +36,7 @@ export function pauseOf(wait: KeptWait, now: number): Pause {
       (wait.rules.poke_timeout ? 0 : KILLED_AFTER_LIMIT),
     sensor,
     waits_for: [...(wait.last?.waits_for ?? []), wait.flow, sensor, ...(wait.join ? [wait.join] : [])],
-    ...(deferred && { deferred, run_as: runAs(), wait: JSON.stringify(wait) }),
+    ...(deferred && { deferred, run_as: wait.watch?.run_as, wait: JSON.stringify(wait) }),
   };
 }
 

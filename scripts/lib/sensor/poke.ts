@@ -7,7 +7,7 @@ import { timeDefaults } from "../platform/time_defaults.ts";
 import { sharedClock, storedArgs, untilAnswered } from "../platform/windmill.ts";
 import { judged } from "./announce.ts";
 import { attempt, type Circumstances, notYet, type Source, timeFor } from "./check.ts";
-import { type Poller, unlessOutage } from "./deferral.ts";
+import { type Poller, runAs, unlessOutage } from "./deferral.ts";
 import { failureAt } from "./join.ts";
 import { poll } from "./poller.ts";
 import { type Poke, pokeLimit, pokeLine, type Wait } from "./rules.ts";
@@ -42,7 +42,10 @@ async function runPokes<Input extends object>(source: Source<Input>, input: Inpu
 
   const { mode, own_script } = kept.rules;
   if (mode === "deferred" && !own_script && !kept.watch) {
-    await keepWait({ ...kept, watch: { script: process.env.WM_JOB_PATH ?? "", args: await storedArgs() } });
+    await keepWait({
+      ...kept,
+      watch: { script: process.env.WM_JOB_PATH ?? "", run_as: await runAs(), args: await storedArgs() },
+    });
   }
   if (mode !== "poke" || own_script) return attempt(source, input, circumstances(kept));
 

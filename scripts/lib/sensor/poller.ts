@@ -8,7 +8,7 @@ import { readInput } from "../platform/input.ts";
 import { counted } from "../platform/report.ts";
 import { api, sharedClock, storedArgs, untilAnswered } from "../platform/windmill.ts";
 import { attempt, type Source, timeFor } from "./check.ts";
-import { deferredRounds, keepPolling, type Poller, resume, runAs, unlessOutage } from "./deferral.ts";
+import { deferredRounds, keepPolling, type Poller, resume, unlessOutage } from "./deferral.ts";
 import type { Pause } from "./pause.ts";
 import type { Poke } from "./rules.ts";
 import type { KeptWait } from "./state.ts";
@@ -71,12 +71,9 @@ function isNews(poke: Poke, last: Poke | undefined): boolean {
  * Only what runs as this job does, so that it reads nothing that the sensor could not. And only inside the sensor's
  * flow, since a caller can give any other flow's loop a value that looks like a pause.
  */
-async function ownRounds({ flow, every }: Poller): Promise<Row[]> {
+async function ownRounds({ flow, run_as, every }: Poller): Promise<Row[]> {
   const list = (include_args: boolean): Promise<Row[]> =>
-    deferredRounds(
-      { deferred: { every }, run_as: runAs() },
-      { script_path_start: `${flow}/`, order_desc: false, include_args },
-    );
+    deferredRounds({ deferred: { every }, run_as }, { script_path_start: `${flow}/`, order_desc: false, include_args });
   // Windmill's cloud lists no arguments.
   return (await list(true).catch(() => list(false))).filter(runsAsThisJob);
 }

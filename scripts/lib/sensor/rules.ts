@@ -73,7 +73,7 @@ export function beginWait(rules: Rules, now: number): Wait {
 /** `chance`, from 0 to below 1, spreads the waits of sensors that back off together. */
 export function afterPoke(before: Wait, poke: Poke, now: number, chance: number): Wait {
   // A poke that broke down cannot say what it was about, and that has not changed.
-  const last = { about: before.last?.about, waits_for: before.last?.waits_for, ...poke };
+  const last = { waits_for: before.last?.waits_for, ...poke, about: { ...before.last?.about, ...poke.about } };
   const wait = { ...before, pokes: before.pokes + 1, last, last_fault: poke.fault ? poke.saw : before.last_fault };
   if (poke.failure) {
     const status = poke.failure === "UpstreamSkipped" ? "skipped" : "failed";

@@ -13,7 +13,7 @@ export interface KeptWait extends Wait {
   /** The run's date, after the offset. */
   date?: string;
   /** In deferred mode, the built-in check's script and its arguments as they were sent, for the poller. */
-  watch?: { script: string; args: Record<string, unknown> };
+  watch?: { script: string; run_as: string; args: Record<string, unknown> };
   /** Set if the sensor's branch leads to join_sensors. */
   join?: string;
 }
