@@ -14,11 +14,12 @@ const FILL = `((begun, value) => JSON.parse(JSON.stringify(value ?? null).replac
 export function withPlaceholdersFilled(transform: Transform): Transform {
   const expr = transform.type === "static" ? JSON.stringify(transform.value ?? null) : transform.expr;
   const needsIt = transform.type === "static" ? expr.search(PLACEHOLDER) >= 0 : isExpression(expr);
-  if (!needsIt || expr.includes("begun.placeholders")) return transform;
-  return { type: "javascript", expr: `${FILL}((results.begin_wait),\n${expr}\n)` };
+  if (!needsIt) return transform;
+  // Windmill returns nothing from code that has a semicolon, unless it says so.
+  return { type: "javascript", expr: `return ${FILL}((results.begin_wait),\n${expr}\n)` };
 }
 
-/** Windmill also takes statements, which cannot be an argument. */
+/** Windmill also takes statements, which cannot be an argument. What is filled already is one. */
 function isExpression(code: string): boolean {
   try {
     return Boolean(new Function(`async () => (${code}\n)`));

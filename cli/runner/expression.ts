@@ -4,6 +4,8 @@ import type { Args } from "./json.ts";
 
 const AsyncFunction = (async () => {}).constructor as FunctionConstructor;
 const STATEMENTS = /^(const|let|var|if|for|while|switch|try|throw|return|function)\b/;
+/** Windmill takes code with a semicolon outside these for statements too, even inside a function. */
+const STRINGS = /(["'`])(\\.|(?!\1).)*\1/gs;
 /** Windmill reads an expression of just this shape straight from its database, where a missing part is null. */
 const RESULT_PATH = /^results\??\.\w+(\[\d+\])?(\.\w+)*(?<!\.length)$/;
 /** Windmill awaits each of these, so one inside a callback is a syntax error there, and must be here. */
@@ -16,7 +18,8 @@ export async function evaluate(expr: string, names: Args): Promise<unknown> {
     ? text.replace(/\??(\.|(?=\[))/g, "?.")
     : text.replace(RESULT_ACCESS, "(await $&)");
   try {
-    const body = AsyncFunction(...Object.keys(names), STATEMENTS.test(code) ? code : `return ${code}`);
+    const isStatements = STATEMENTS.test(code) || code.replace(STRINGS, "").includes(";");
+    const body = AsyncFunction(...Object.keys(names), isStatements ? code : `return ${code}`);
     return JSON.parse(JSON.stringify((await body(...Object.values(names))) ?? null));
   } catch (error) {
     const message = `The expression \`${text}\` failed: ${messageOf(error)}`;

@@ -30,6 +30,8 @@ const thrown = z.object({
 const CUT_OFF = /timeout after exceeding|Job canceled: duration >/;
 const MISHAP =
   /no ping from job|terminated by signal|Error executing get request|SqlErr|: Windmill did not give the run's time/i;
+/** An argument's error comes after the whole expression that gives it. */
+const QUOTED_EXPRESSION = /^.*expression `.*`( failed)?:\s*/s;
 /** Bash's exit codes for a command that it cannot run or find, and its words for these and for bad syntax. */
 const CANNOT_RUN = [126, 127];
 const BROKEN_SCRIPT = /main\.sh: line \d+: (.*: command not found$|syntax error|unexpected EOF|`)/;
@@ -61,7 +63,7 @@ function readError({ name, message, exit_code }: z.output<typeof thrown>["error"
   }
   if (exit_code == null) {
     if (CUT_OFF.test(message)) return fault("the poke did not end, and was cut off");
-    return MISHAP.test(message) ? fault(message) : failure("SetupError", message);
+    return MISHAP.test(message) ? fault(message) : failure("SetupError", message.replace(QUOTED_EXPRESSION, ""));
   }
   const lastLine = message.trim().split("\n").slice(1).at(-1);
   const saw = `exit code ${exit_code}${lastLine ? `, ${brief(lastLine)}` : ""}`;
