@@ -19,7 +19,7 @@ function tablesIn(text) {
   const cellsOf = (line) => line.split(/(?<!\\)\|/).slice(1, -1);
   return (text.match(/(^\|.*\n)+/gm) ?? [])
     .map((table) => table.split("\n").map((line) => cellsOf(line).map((cell) => cell.trim())))
-    .filter(([[title]]) => /^(Input|Field) of /.test(title))
+    .filter(([[title]]) => /^(Inputs?$|(Input|Field) of )/.test(title))
     .map(([head, , ...rows]) => ({
       owners: head[0].endsWith("every sensor") ? sensors : quoted(head[0]),
       rows: rows.slice(0, -1).map((row) => ({ names: quoted(row[0]), said: row[head.indexOf("Default")] })),
@@ -42,6 +42,7 @@ function drift(pages) {
   const listed = new Map();
   for (const [page, text] of Object.entries(pages)) {
     for (const { owners, rows } of tablesIn(text)) {
+      if (owners.length === 0) found.push(`${page}: a table of inputs does not say what it is of`);
       for (const owner of owners) {
         const form = forms.get(owner);
         if (!form) {
@@ -86,6 +87,7 @@ test("a table that has drifted is found", () => {
       a: table("Field of `tw_einvoice`", "| `app_id` | none |", "| `requests_per_second` | 20 |", "| `rate` | 2 |"),
       b: table("Field of `tw_einvoice`", "| `api_key` | required |"),
       c: table("Input of `verify_everything`"),
+      d: table("Input"),
     }),
   ).toEqual([
     'a: app_id of tw_einvoice is required, not "none"',
@@ -93,6 +95,7 @@ test("a table that has drifted is found", () => {
     "a: tw_einvoice has no rate",
     'b: api_key of tw_einvoice is optional, not "required"',
     "c: there is no verify_everything",
+    "d: a table of inputs does not say what it is of",
     expect.stringMatching(/^no table of tw_einvoice has base_url/),
   ]);
 });
