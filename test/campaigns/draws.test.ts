@@ -59,7 +59,7 @@ test("a round is closed once, on what is decided, and its list names nobody", as
   buy(6, 100, { invoice: { businessBuyer: true } });
   buy(7, 100, { invoice: { day: daysAgo(0) } });
   await run("verify_invoices");
-  await records.updateOne({ _id: erased._id }, { $set: { "fantail.erased": { at: new Date(), person: "random" } } });
+  await run("erase_person", { phone: erased.data.phone });
   const terms = { ...TERMS, registered_from: daysAgo(5) };
 
   expect((await attempt("close_entries", terms)).error).toEqual(refusal("leave_undecided", "2 records"));

@@ -132,7 +132,7 @@ async function countUndecided(store: Store, campaign: Campaign, inRange: (time: 
   ];
   const filter = { ...recordsOf(store, campaign), $or, "fantail.erased": { $exists: false } };
   let undecided = 0;
-  for await (const records of inBatches(store, filter, { projection: store.project(["created"]) })) {
+  for await (const records of inBatches(store, filter, ["created"])) {
     undecided += records.filter((record) => inRange(createdAt(record))).length;
   }
   return undecided;
@@ -146,20 +146,20 @@ async function* ticketChunks(
   takesPart: (registered: number, person: string) => boolean,
 ): AsyncIterable<Chunk> {
   let [key, person] = ["", ""];
-  for await (const records of enteredByPerson(store, campaign, ["recheck", "erased"])) {
+  for await (const records of enteredByPerson(store, campaign, ["rechecked", "erased_at"])) {
     const chunk: Chunk = { first: counts.tickets + 1, people: [], ids: [], entries: [] };
     for (const record of records) {
-      const { entry, entries, erased, recheck } = record.fantail;
-      if (erased || !entries || !takesPart(createdAt(record), entry.person)) continue;
-      if (entry.person !== key) {
-        [key, person] = [entry.person, randomBytes(8).toString("hex")];
+      const { person: holder = "", entries, erased_at, rechecked } = record;
+      if (erased_at || !entries || !takesPart(createdAt(record), holder)) continue;
+      if (holder !== key) {
+        [key, person] = [holder, randomBytes(8).toString("hex")];
         counts.people++;
       }
       chunk.people.push(person);
       chunk.ids.push(record._id);
       chunk.entries.push(entries);
       counts.tickets += entries;
-      if (!recheck || recheck.reason) counts.not_rechecked++;
+      if (!rechecked) counts.not_rechecked++;
     }
     if (chunk.ids.length > 0) yield chunk;
   }

@@ -8,28 +8,15 @@ import { fileUnder } from "../platform/paths.ts";
 import { checkReplaceable, publish } from "../platform/publish.ts";
 import { counted, type Report, report } from "../platform/report.ts";
 import { createdAt } from "../records/age.ts";
-import type { StoredRecord } from "../records/record.ts";
+
 import { readStatusWords } from "../records/statuses.ts";
 import type { Store } from "../records/store.ts";
 import type { Status } from "../records/verdict.ts";
 import { cellText, csvOf, type Value } from "./export_csv.ts";
 import { xlsxOf } from "./export_xlsx.ts";
 import { recordsOf } from "./holders.ts";
-import { inBatches, taipeiTime } from "./reading.ts";
+import { inBatches, type Row, taipeiTime } from "./reading.ts";
 import { campaignNamed } from "./store.ts";
-
-const FIELDS = [
-  "status",
-  "reason",
-  "created",
-  "inv_num",
-  "inv_date",
-  "random_number",
-  "name",
-  "phone",
-  "email",
-  "user_id",
-] as const;
 
 /** With their widths in a workbook. */
 const COLUMNS = {
@@ -52,6 +39,8 @@ const COLUMNS = {
   items: 60,
 };
 const NAMES = Object.keys(COLUMNS) as (keyof typeof COLUMNS)[];
+
+const READ = ["created", ...NAMES.filter((name) => name !== "id" && name !== "registered")] as const;
 
 export interface Exported {
   campaign: string;
@@ -81,20 +70,11 @@ export async function exportCampaign(
     ...recordsOf(store, campaign),
     ...(input.status && { [store.path.status]: words.anyOf(input.status) }),
   };
-  const kept = [
-    "entries",
-    "entry.amount",
-    "receipt.seller_name",
-    "receipt.seller_ban",
-    "receipt.total",
-    "receipt.items.description",
-  ];
-  const projection = store.project(FIELDS, kept);
 
   let rows = 0;
   async function* batches(): AsyncIterable<Value[][]> {
     // Along the id index, a record whose status changes meanwhile is still met only once.
-    for await (const records of inBatches(store, filter, { projection, hint: { _id: 1 } })) {
+    for await (const records of inBatches(store, filter, READ, { hint: { _id: 1 } })) {
       rows += records.length;
       yield records.map((record) => rowOf(record, words.meaningOf(record.status), unmasked));
     }
@@ -105,8 +85,7 @@ export async function exportCampaign(
   return report(summary, { campaign: campaign.name, path, rows, unmasked });
 }
 
-function rowOf(record: StoredRecord, status: Status | undefined, unmasked: boolean): Value[] {
-  const { receipt, entries = 0, entry } = record.fantail ?? {};
+function rowOf(record: Row, status: Status | undefined, unmasked: boolean): Value[] {
   const personal = unmasked
     ? record
     : { ...maskedContact(record), user_id: hidden(record.user_id), random_number: hidden(record.random_number) };
@@ -114,7 +93,7 @@ function rowOf(record: StoredRecord, status: Status | undefined, unmasked: boole
     id: idText(record._id),
     status,
     reason: cellText(record.reason),
-    entries: status === "approved" ? entries : 0,
+    entries: status === "approved" ? (record.entries ?? 0) : 0,
     registered: taipeiTime(createdAt(record)),
     inv_num: cellText(record.inv_num),
     inv_date: cellText(record.inv_date),
@@ -123,11 +102,11 @@ function rowOf(record: StoredRecord, status: Status | undefined, unmasked: boole
     phone: cellText(personal.phone),
     email: cellText(personal.email),
     user_id: cellText(personal.user_id),
-    seller_name: receipt?.seller_name,
-    seller_ban: receipt?.seller_ban,
-    total: figure(receipt?.total),
-    amount: figure(entry?.amount),
-    items: receipt?.items?.map(({ description }) => description).join("; "),
+    seller_name: record.seller_name,
+    seller_ban: record.seller_ban,
+    total: figure(record.total),
+    amount: figure(record.amount),
+    items: record.items?.join("; "),
   };
   return NAMES.map((name) => row[name]);
 }
@@ -136,6 +115,6 @@ function hidden(value: unknown): string {
   return cellText(value) && "***";
 }
 
-function figure(text: string | null | undefined): Value {
-  return text && Number.isFinite(Number(text)) ? Number(text) : (text ?? undefined);
+function figure(text: string | undefined): Value {
+  return text && Number.isFinite(Number(text)) ? Number(text) : text;
 }

@@ -1,14 +1,14 @@
 // A campaign's figures. They name no person, so the report can be sent on.
 import Big from "big.js";
-import { dayIn } from "../platform/calendar.ts";
+import { DAY_MS, dayIn } from "../platform/calendar.ts";
 import { counted } from "../platform/report.ts";
 import { createdAt } from "../records/age.ts";
-import type { StoredRecord } from "../records/record.ts";
+
 import { readStatusWords } from "../records/statuses.ts";
 import type { Store } from "../records/store.ts";
 import { type RoundSummary, roundsOf, summaryOf } from "./draw_rounds.ts";
 import { recordsOf } from "./holders.ts";
-import { enteredByPerson, enteredFilter, inBatches } from "./reading.ts";
+import { enteredByPerson, enteredFilter, inBatches, type Row } from "./reading.ts";
 import type { Campaign } from "./store.ts";
 
 const [TOP_SELLERS, TOP_ITEMS] = [10, 20];
@@ -71,21 +71,21 @@ export async function figuresOf(store: Store, campaign: Campaign, callsPerSecond
   const now = store.now();
   const all = new Tally();
   const days = new Map<string, Tally>();
-  const talliesOf = (record: StoredRecord): Tally[] => {
+  const talliesOf = (record: Row): Tally[] => {
     const created = createdAt(record);
     // A time that cannot be right would stretch the chart, so such a record is only in the totals.
-    if (created > Number(store.now()) + 86_400_000) return [all];
+    if (created > Number(now) + DAY_MS) return [all];
     return [all, kept(days, dayIn("Taipei", created), () => new Tally())];
   };
 
   const sellers = new Map<string, Seller<Big>>();
-  const shop = ["entry.amount", "receipt.seller_name", "receipt.seller_ban"];
-  for await (const records of enteredByPerson(store, campaign, shop)) {
+
+  for await (const records of enteredByPerson(store, campaign, ["amount", "seller_name", "seller_ban"])) {
     for (const record of records) {
-      const { entry, entries = 0, receipt } = record.fantail;
-      const amount = new Big(entry.amount);
-      for (const tally of talliesOf(record)) tally.enter(entry.person, entries, amount);
-      const [name, tax_id] = [receipt?.seller_name ?? "", receipt?.seller_ban ?? ""];
+      const { person = "", entries = 0, seller_name: name = "", seller_ban: tax_id = "" } = record;
+      const amount = new Big(record.amount ?? 0);
+      for (const tally of talliesOf(record)) tally.enter(person, entries, amount);
+
       const seller = kept(sellers, `${tax_id} ${name}`, () => ({ name, tax_id, invoices: 0, amount: new Big(0) }));
       seller.invoices++;
       seller.amount = seller.amount.plus(amount);
@@ -95,15 +95,15 @@ export async function figuresOf(store: Store, campaign: Campaign, callsPerSecond
   const reasons = new Map<string, number>();
   const waits = { count: 0, end: Number(now) };
   const others = { ...recordsOf(store, campaign), $nor: [await enteredFilter(store)] };
-  const projection = store.project(["status", "reason", "created"], ["check.due_at"]);
-  for await (const records of inBatches(store, others, { projection })) {
+
+  for await (const records of inBatches(store, others, ["status", "reason", "created", "due_at"])) {
     for (const record of records) {
       const status = words.meaningOf(record.status) as keyof ByStatus | undefined;
       if (!status) continue;
       for (const tally of talliesOf(record)) tally.count(status);
       const reason = status === "rejected" || status === "needs_review" ? String(record.reason || "none") : undefined;
       if (reason) reasons.set(reason, (reasons.get(reason) ?? 0) + 1);
-      const dueAt = record.fantail?.check?.due_at;
+      const dueAt = record.due_at;
       if (status !== "pending" || !dueAt || dueAt <= now) continue;
       waits.count++;
       waits.end = Math.max(waits.end, Number(dueAt));

@@ -82,9 +82,30 @@ function refusalsIn(error: unknown): { index: number; code: number }[] {
 
 /** A cursor's documents, in chunks of `size` at most. It is closed however the loop over them ends. */
 export async function* inChunks<Item>(cursor: AbstractCursor<Item>, size: number): AsyncGenerator<Item[]> {
+  const collectGarbage = garbageCollector();
   try {
-    while (await cursor.hasNext()) yield cursor.readBufferedDocuments(size);
+    while (await cursor.hasNext()) {
+      const chunk = cursor.readBufferedDocuments(size);
+      collectGarbage(chunk.length);
+      yield chunk;
+    }
   } finally {
     await cursor.close();
   }
+}
+
+/**
+ * On a machine with memory to spare, Bun lets over 100 MB of garbage gather during a long read, whatever the job's own
+ * limit. The returned function is told of the documents read, and spends a tenth of the time at most on collecting.
+ */
+function garbageCollector(): (documents: number) => void {
+  // A read as short as a queue's batch needs none.
+  let [untilNext, notBefore] = [10_000, 0];
+  return (documents) => {
+    untilNext -= documents;
+    const began = performance.now();
+    if (untilNext > 0 || began < notBefore) return;
+    Reflect.get(globalThis, "Bun")?.gc(true);
+    [untilNext, notBefore] = [5000, began + 10 * (performance.now() - began)];
+  };
 }
