@@ -150,10 +150,12 @@ function details(row: Row, decide: Decide): HTMLElement {
       card(
         say("Other records of this invoice", "這張發票的其他登錄"),
         table(
-          [registered, submitter, random, status],
+          [submitter, random, status],
           others.map((other) => [
-            taipeiTime(other.created),
-            other.same_person ? say("The same person", "同一人") : other.submitter,
+            [
+              other.same_person ? say("The same person", "同一人") : other.submitter,
+              element("small", {}, taipeiTime(other.created)),
+            ],
             badge(other.random_number),
             [badge(other.status), element("small", {}, wordFor(other.reason))],
           ]),

@@ -28,7 +28,7 @@ test.runIf(onWindmill)("forms and runs say what to do and what goes on", LONG, a
   async function see(name, address, text) {
     if (address) await page.goto(`${admin.url}/${address}${address.includes("?") ? "&" : "?"}workspace=${admin.id}`);
     try {
-      await page.getByText(text).first().waitFor();
+      await page.getByText(text).filter({ visible: true }).first().waitFor();
     } finally {
       await keepPicture(page, name);
     }
@@ -43,7 +43,7 @@ test.runIf(onWindmill)("forms and runs say what to do and what goes on", LONG, a
   const sensor = await start("wait_for_file", { path: "sales.csv", poke_interval: 3600, timeout: 7200 }, folder);
   await page.goto(`${admin.url}/run/${await latestRun("wait_for_file")}?workspace=${admin.id}`);
   await page.getByText("User States").click();
-  await see("sensor", "", /deadline/);
+  await see("sensor", "", /^\s*deadline\s*$/);
   await sensor.kill();
 
   const stage = await scene({ account: { requests_per_second: 2 } });

@@ -50,6 +50,8 @@ test.each([
   const repo = repoWith({ "package.json": "{}", "resources.json": JSON.stringify(resources) });
 
   expect(await repo.exec("npm", ["install", "--prefer-offline", ...(await source())])).toMatchObject({ code: 0 });
+  const megabytes = Number.parseInt((await repo.exec("du", ["-sm", "node_modules"])).stdout, 10);
+  expect(megabytes).toBeLessThan(250);
   expect(await repo.exec("npx", ["fantail", "install"])).toMatchObject({ code: 0 });
   expect(await repo.exec("npx", ["wmill", "lint", "--locks-required", "f"])).toMatchObject({ code: 0 });
   const job = await repo.exec("npx", ["fantail", "run", "verify_invoices", "--resources", "resources.json"]);
