@@ -136,7 +136,13 @@ function roundCard(campaign: string, round: Round, isLatest: boolean, refresh: (
     ["SHA-256", element("code", {}, round.sha256)],
     [say("Seed source", "亂數種子來源"), round.seed_source],
     [say("Alternates", "備取名額"), round.alternates],
-    [say("Seed", "亂數種子"), seed && [element("code", {}, seed), ` ${taipeiTime(round.drawn_at)}`]],
+    [
+      say("Registered", "登錄期間"),
+      [round.registered_from, round.registered_to].some(Boolean) &&
+        `${round.registered_from ?? ""} – ${round.registered_to ?? ""}`,
+    ],
+    [say("Seed", "亂數種子"), seed && element("code", {}, seed)],
+    [say("Drawn", "開獎時間"), taipeiTime(round.drawn_at)],
   );
   const standing = (): HTMLElement =>
     loading(async () => winners(await call("draw", { campaign, round: round.round, seed })));

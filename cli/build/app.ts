@@ -45,7 +45,8 @@ async function runnableOf({ script, resources, inputs, fixed }: Call): Promise<o
   const path = `${FOLDER}/${script}`;
   const parameters = (await schemaAt(path))?.order ?? [];
   const fieldOf = (name: string): object => {
-    if (inputs.includes(name)) return { type: "user", sensitive: true };
+    // With `type: user`, a pull would drop the field, and the next push its encryption.
+    if (inputs.includes(name)) return { sensitive: true };
     return { value: resources.includes(name) ? `$res:${FOLDER}/${name}` : (fixed?.[name] ?? null) };
   };
   const fields = [...parameters, ...CONTROL_ARGUMENTS].map((name) => [name, fieldOf(name)]);

@@ -14,11 +14,21 @@ export interface Described {
 
 const AT_FIXED_PATH = ["invoice_store", "tw_einvoice", "file_root", "seoul_open_data", "callback"];
 
-export async function describeScript(script: Source): Promise<Described & { entrypoint: Entrypoint }> {
-  const { form, main }: { form?: Form; main?: unknown } = await import(pathToFileURL(script.file).href);
+export async function describeScript(
+  script: Source,
+): Promise<Described & { entrypoint: Entrypoint; hasPreprocessor: boolean }> {
+  const { form, main, preprocessor }: { form?: Form } & Partial<Record<Entrypoint, unknown>> = await import(
+    pathToFileURL(script.file).href
+  );
   if (!form) throw new Error(`${script.path} exports no form`);
   const { summary, description, input } = form;
-  return { summary, description, schema: schemaOf(jsonSchema(input)), entrypoint: main ? "main" : "preprocessor" };
+  return {
+    summary,
+    description,
+    schema: schemaOf(jsonSchema(input)),
+    entrypoint: main ? "main" : "preprocessor",
+    hasPreprocessor: Boolean(preprocessor),
+  };
 }
 
 /** Every `resource(...)` that a `*.resource.ts` file of scripts/lib exports, by its type's name. */

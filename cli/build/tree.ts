@@ -66,12 +66,12 @@ async function scriptFiles(script: Source, lock: string, layout: Layout): Promis
   const { path } = script;
   const { defaultTs = "bun", hasDefaultDependencies } = layout;
   const annotation = hasDefaultDependencies ? "// package_json: fantail\n" : "";
-  const { entrypoint, ...described } = await describeScript(script);
+  const { entrypoint, hasPreprocessor, ...described } = await describeScript(script);
   const metadata = {
     ...described,
     lock: `!inline ${path}.script.lock`,
     kind: entrypoint === "preprocessor" ? "preprocessor" : "script",
-    has_preprocessor: entrypoint === "preprocessor" || undefined,
+    has_preprocessor: hasPreprocessor || undefined,
   };
   return [
     [`${path}${defaultTs === "bun" ? "" : ".bun"}.ts`, annotation + pinned(inlined(script), lock)],

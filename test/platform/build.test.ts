@@ -22,7 +22,7 @@ describe("the deployed tree", () => {
 
   test("has each script with its source's signature", () => {
     for (const { path, file } of entryScripts()) {
-      const entrypoint = parse(repo.read(`${path}.script.yaml`)).has_preprocessor ? "preprocessor" : "main";
+      const entrypoint = parse(repo.read(`${path}.script.yaml`)).kind === "preprocessor" ? "preprocessor" : "main";
       expect(parametersOf(join(repo.path, `${path}.ts`), entrypoint), path).toEqual(parametersOf(file, entrypoint));
     }
   });
