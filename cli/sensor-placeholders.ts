@@ -1,8 +1,6 @@
 // A user's script knows nothing of fantail, so its flow fills in the placeholders of its arguments.
-import { placeholdersOf, timeAt } from "../scripts/lib/platform/time.ts";
+import { PLACEHOLDER } from "../scripts/lib/platform/time.ts";
 import type { Transform } from "./openflow.ts";
-
-const PLACEHOLDER = new RegExp(`\\{(${Object.keys(placeholdersOf(timeAt(0, "UTC"))).join("|")})\\}`, "gi");
 
 /** `results` is null while Windmill's API fails, and has no placeholders for a `date` in a form of the user's own. */
 const FILL = `((begun, value) => JSON.parse(JSON.stringify(value ?? null).replace(${PLACEHOLDER}, (whole, name) => {

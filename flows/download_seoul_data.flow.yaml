@@ -35,10 +35,10 @@ value:
         input_transforms:
           seoul_open_data: { type: static, value: "$res:f/fantail/seoul_open_data" }
           file_root: { type: static, value: "$res:f/fantail/file_root" }
-          service: { type: javascript, expr: flow_input.service }
+          service: { type: javascript, expr: JSON.stringify(flow_input.service) }
           date: { type: javascript, expr: flow_input.date }
           offset: { type: javascript, expr: flow_input.offset }
-          filters: { type: javascript, expr: flow_input.filters }
-          path: { type: javascript, expr: flow_input.path }
+          filters: { type: javascript, expr: JSON.stringify(flow_input.filters) }
+          path: { type: javascript, expr: JSON.stringify(flow_input.path) }
           overwrite: { type: javascript, expr: flow_input.overwrite }
           concurrency: { type: javascript, expr: flow_input.concurrency }

@@ -13,6 +13,6 @@ sensor:
   script: f/fantail/seoul/poke_seoul_api
   input_transforms:
     seoul_open_data: { type: static, value: "$res:f/fantail/seoul_open_data" }
-    service: { type: javascript, expr: flow_input.service }
+    service: { type: javascript, expr: JSON.stringify(flow_input.service) }
     date: { type: javascript, expr: flow_input.date }
-    filters: { type: javascript, expr: flow_input.filters }
+    filters: { type: javascript, expr: JSON.stringify(flow_input.filters) }

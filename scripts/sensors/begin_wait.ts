@@ -54,19 +54,18 @@ export async function main(
   return runScript(form, args, async ({ date, timezone, offset, ...rules }) => {
     const [defaults, join, now] = await Promise.all([timeDefaults(), joinAround(sensor), sharedClock()]);
     const inputs = { date, timezone, offset };
-    // A user's script may take a `date` in a form of its own. Only a placeholder then fails.
-    const isForeign = rules.own_script && !date && defaults.date && !readDate(defaults.date);
-    const time = isForeign ? undefined : settleTime(inputs, defaults);
+    const time = settleTime(inputs, defaults);
+    const placeholders = readDate(time.date) ? placeholdersOf(time) : undefined;
     const wait = {
       ...beginWait(rules, now()),
       time: { inputs, defaults },
-      date: time?.date ?? defaults.date,
+      date: time.date,
       flow,
       join,
     };
     await keepWait(wait);
     const summary = `Waits until ${standingOf(wait).deadline}. The run's tab User States has the latest poke.`;
-    return report(summary, { date: wait.date, placeholders: time && placeholdersOf(time), ...pauseOf(wait, now()) });
+    return report(summary, { date: wait.date, placeholders, ...pauseOf(wait, now()) });
   }).catch(async (error) => {
     if (errorName(error) !== "OutageError")
       await announceFailure({ name: errorName(error), message: messageOf(error) });

@@ -2,7 +2,7 @@ import { type FileRoot, fileRoot } from "../lib/platform/file_root.resource.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
 import { namesBelow, pathField } from "../lib/platform/paths.ts";
 import { counted, type Report, report } from "../lib/platform/report.ts";
-import { byTheHour, fillPath, timeInputs } from "../lib/platform/time.ts";
+import { asFineAs, fillPath, timeInputs } from "../lib/platform/time.ts";
 import { runTime } from "../lib/platform/time_defaults.ts";
 import { countFiles } from "../lib/sources/files/count.ts";
 import { csvInputs } from "../lib/sources/files/csv/inputs.ts";
@@ -58,7 +58,7 @@ export async function main(
     const titles = sum("titles") > 0 ? `, not counting ${counted(sum("titles"), "title row")} above the header` : "";
     return report(
       `${whole.path} has ${counted(whole.lines, "line")} and ${counted(whole.rows, "data row")}${spread}${titles}.`,
-      { ...whole, date: (/\{hh\}/i.test(input.path) ? byTheHour(time) : time).date, files },
+      { ...whole, date: asFineAs(input.path, time).date, files },
       [{ title: "The files", rows: spread ? files.slice(0, MOST_DRAWN) : [], chart: "rows" }],
     );
   });

@@ -10,11 +10,12 @@ import { alerting } from "../lib/platform/run_alerts.ts";
 import { log } from "../lib/platform/secrets.ts";
 import { fillPath } from "../lib/platform/time.ts";
 import { runTime } from "../lib/platform/time_defaults.ts";
+import { verbatimOrPlain } from "../lib/platform/verbatim.ts";
 import { wake } from "../lib/sensor/wake.ts";
 import {
-  datasetInputs,
   datasetOf,
   refuseFalseHistory,
+  sentDatasetInputs,
   seoulTime,
   titleOf,
   usualPath,
@@ -23,6 +24,9 @@ import { saveCsv } from "../lib/sources/seoul/download.ts";
 import { pagesOf } from "../lib/sources/seoul/pages.ts";
 import { type SeoulOpenData, seoulOpenData } from "../lib/sources/seoul/seoul_open_data.resource.ts";
 
+const PATH =
+  "The file to write, under the root. Empty means SERVICE/{yyyymmdd}/SERVICE.csv, or the like for an hour or a month";
+
 export const form = defineForm({
   summary: "Step: save a Seoul data set as CSV",
   description:
@@ -30,10 +34,8 @@ export const form = defineForm({
   input: {
     seoul_open_data: seoulOpenData,
     file_root: fileRoot,
-    ...datasetInputs,
-    path: pathField(
-      "The file to write, under the root. Empty means SERVICE/{yyyymmdd}/SERVICE.csv, or the like for an hour or a month",
-    ).optional(),
+    ...sentDatasetInputs,
+    path: verbatimOrPlain(pathField(PATH).optional().describe(PATH)),
     overwrite: flag("Replace the file if it exists"),
     concurrency: count("Pages fetched at once", 32).default(8),
   },
@@ -59,7 +61,17 @@ export async function main(
   overwrite: boolean = false,
   concurrency: number = 8,
 ): Promise<Saved & Report> {
-  const args = { seoul_open_data, file_root, service, date, filters, offset, path, overwrite, concurrency };
+  const args = {
+    seoul_open_data,
+    file_root,
+    service,
+    date,
+    filters: String(filters ?? ""),
+    offset,
+    path,
+    overwrite,
+    concurrency,
+  };
   return runScript(form, args, (input) => alerting(input.service, () => save(input)));
 }
 

@@ -33,6 +33,10 @@ test.each([
   ["semicolons on the lines of a quoted cell", 'id,memo\n1,"call; mail\nMon; Tue\nKim; Lee"\n', 4, 1],
   ["a table pasted into a cell", 'id,memo\n"1","a\tb\nc\td\ne\tf\ng\th"\n"2","x"\n', 6, 2],
   ["commas on the lines of a quoted cell", 'id;memo\n1;"a,b\nc,d\ne,f"\n', 4, 1],
+  ["an empty row among figures", "id,n\n1,2\n\n3,4\n5,6\n", 5, 3],
+  ["an empty row among words", "name,city\nKim,Seoul\n\nLee,Busan\nPark,Daegu\n", 5, 3],
+  ["an empty row above a missing figure", "name,n\na,1\n\nb,none\nc,3\n", 5, 3],
+  ["an empty row below the header", "name,n\n\na,1\nb,2\n", 4, 2],
   ["a header alone", "id,name\n", 1, 0],
   ["nothing", "", 0, 0],
 ])("%s", async (_, text, lines, rows) => {
@@ -41,6 +45,18 @@ test.each([
 
 test.each([
   ["labels\nx|y\nz|w\n", "skip_rows", { skip_rows: 0 }, 2, { skip_rows: 1 }, 1],
+  [`${"Note\n".repeat(22)}\na,b,c\n1,2,3\n4,5,6\n`, "skip_rows", { skip_rows: 0 }, 24, { skip_rows: 23 }, 2],
+  [`${"Note\n".repeat(70)}a,b,c\n1,2,3\n4,5,6\n`, "skip_rows", { skip_rows: 0 }, 72, { skip_rows: 70 }, 2],
+  [
+    "Report date:,2024-06-17\nShop:,Gangnam\n\nid,amount\n1,2\n3,4",
+    "skip_rows",
+    { skip_rows: 0 },
+    4,
+    { skip_rows: 3 },
+    2,
+  ],
+  ["Shop,Gangnam\n\nid,amount\n1,2\n", "skip_rows", { skip_rows: 0 }, 2, { skip_rows: 2 }, 1],
+  ["Shop:,Gangnam\n\nname,city\nKim,Seoul\n", "skip_rows", { skip_rows: 0 }, 2, { skip_rows: 2 }, 1],
   ["name\na\nb, c\n", "skip_rows", { separator: ";" }, 2, { skip_rows: 2 }, 0],
   ["Stock,,\r\nAs of,June,\r\nid,a,b\r\n1,x,y\r\n", "skip_rows", { skip_rows: 0 }, 3, { skip_rows: 2 }, 1],
   ["id,name\n1,a\n\nSource: a survey\nEnd\n\n", "skip_footer", { skip_footer: 0 }, 3, { skip_footer: 2 }, 1],

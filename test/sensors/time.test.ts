@@ -1,7 +1,17 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { fillPath, readDate, settleTime, shifted, timeAt, timeOf } from "../../scripts/lib/platform/time.ts";
+import {
+  asFineAs,
+  fillPath,
+  fillText,
+  readDate,
+  settleTime,
+  shifted,
+  timeAt,
+  timeOf,
+} from "../../scripts/lib/platform/time.ts";
 import { timeFor } from "../../scripts/lib/sensor/check.ts";
+import { readFilter } from "../../scripts/lib/sources/mongodb/check.ts";
 import { onWindmill, run } from "../support/engine.ts";
 import { call } from "../support/engine-windmill.ts";
 import { PATIENTLY, scratchRoot, teamRepo } from "./support.ts";
@@ -38,7 +48,7 @@ test("what is no date is refused", () => {
   ];
   expect(typed.filter(readDate)).toEqual([]);
   const defaults = { date: "17/06/2024", timezone: "UTC", scheduled_at: 0 };
-  expect(() => settleTime({}, defaults)).toThrow("the flow around this step has the date 17/06/2024");
+  expect(() => fillPath("{dd}", settleTime({}, defaults))).toThrow("the flow around this step has the date 17/06/2024");
   expect(() => fillPath("{{ ds }}.csv", timeAt(0, "UTC"))).toThrow("is not filled in");
 });
 
@@ -96,6 +106,38 @@ test("a sensor takes the date of the nearest flow around it, but not its offset"
   const dateOf = async (flow) =>
     (await run(flow, { date: "2024-06-17", offset: 100 }, resources, { workspace })).result.date;
   expect([await dateOf("f/team/silent"), await dateOf("f/team/dated")]).toEqual(["2024-06-16", "2020-01-31"]);
+});
+
+test("a date in another form fails only the steps that use the time", async () => {
+  const { resources } = scratchRoot({ "a.csv": "id\n1\n" });
+  const file_root = "$res:f/fantail/file_root";
+  const workspace = teamRepo({
+    "f/team/plain.flow/flow.yaml": flowOf("f/fantail/wait_for_file", { path: "a.csv", stable_for: 0, timeout: 0 }),
+    "f/team/fresh.flow/flow.yaml": flowOf("f/fantail/wait_for_file", { path: "a.csv", newer_than: 60, timeout: 0 }),
+    "f/team/count.flow/flow.yaml": flowOf("f/fantail/sensors/count_rows", { file_root, path: "a.csv" }).replace(
+      '"flow"',
+      '"script"',
+    ),
+  }).root;
+  const end = (name) => run(`f/team/${name}`, { date: "17-06-2024" }, resources, { workspace });
+  expect((await end("plain")).result).toMatchObject({ status: "ready", date: "17-06-2024" });
+  expect((await end("count")).result.rows).toBe(1);
+  expect((await end("fresh")).error.message).toContain("the flow around this step has the date 17-06-2024");
+});
+
+test("a query or filter may hold braces of its own, but no template of Airflow's", () => {
+  const time = timeOf("2024-06-17", "UTC");
+  for (const template of [
+    "{{ ds }}",
+    "{{ds_nodash}}",
+    "{{ macros.ds_add(ds, -1) }}",
+    "{{ data_interval_start | ds }}",
+  ]) {
+    expect(() => fillText(`day = '${template}'`, time, "query")).toThrow(`query: ${template} is not filled in`);
+  }
+  expect(() => readFilter({ day: "{{ ds }}" }, time)).toThrow("filter: {{ ds }} is not filled in");
+  expect(fillText("'{{1},{2}}' '{{a}}' '{day}' {dd}", time, "query")).toBe("'{{1},{2}}' '{{a}}' '{day}' 17");
+  expect(asFineAs({ filter: { hour: "{hh}" } }, time).date).toBe("2024-06-17T00");
 });
 
 // Their clocks are 25 hours apart, so they never have the same day, and one of them never has Seoul's.

@@ -104,15 +104,16 @@ test("wait_for_flow follows the latest run of its date", async () => {
 });
 
 test("a scheduled run is for its own zone's date, however late it started", () => {
-  const dateOf = (cron, job = {}, flow = "f/team/daily") => {
+  const dateOf = (cron, job = {}, flow = "f/team/daily", wanted = "2024-06-17T12") => {
     const schedules = [{ path: "s", schedule: cron, timezone: "Pacific/Auckland" }];
     const started = { schedule_path: "s", started_at: "2024-06-17T12:30:00Z", ...job };
-    return dateOfRun(flow, started, { schedules, defaultZone: "Asia/Seoul", timezone: "UTC" }).date;
+    return dateOfRun(flow, started, { schedules, defaultZone: "Asia/Seoul", timezone: "UTC" }, wanted).date;
   };
   expect(dateOf("0 30 0 * * *")).toBe("2024-06-18");
   expect(dateOf("0 30 23 * * *", { self_wait_time_ms: 3_600_000 })).toBe("2024-06-17");
   expect(dateOf("0 30 0 * * *", { schedule_path: null })).toBe("2024-06-17");
   expect(dateOf("0 30 * * * *")).toBe("2024-06-17T12");
+  expect(dateOf("0 30 * * * *", {}, "f/team/daily", "2024-06-18")).toBe("2024-06-18T00");
   expect(dateOf("0 30 0 18 * *")).toBe("2024-06");
   expect(dateOf("0 30 21 * * *", {}, "f/fantail/bike_usage_daily")).toBe("2024-06-16");
   expect(["0 0 6,18 * * *", "0 0 6 * * MON", "0 6 1 * *", "@hourly"].map(stepOf)).toEqual([

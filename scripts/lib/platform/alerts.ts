@@ -6,7 +6,7 @@ import { DAY_MS } from "./calendar.ts";
 import { messageOf, OutageError } from "./errors.ts";
 import { log, mask } from "./secrets.ts";
 import { setting } from "./settings.ts";
-import { api, runUrl } from "./windmill.ts";
+import { api, createState, runUrl, updateState } from "./windmill.ts";
 
 const FOLDER = "f/fantail/alerts/";
 const LONGEST_TEXT = 600;
@@ -84,7 +84,7 @@ async function announce(
       if (url) await deliver(url, alert);
     } catch (error) {
       log(messageOf(error));
-      await api(`resources/update_value/${path}`, { method: "post", json: { value: { ...alert, undelivered: true } } });
+      await updateState(path, { ...alert, undelivered: true });
     }
     // The one before stays, so that a run that read an older list cannot claim its number again.
     for (const old of serials.filter((each) => each < serial)) {
@@ -95,10 +95,10 @@ async function announce(
   }
 }
 
-/** Windmill creates a path only once, so of several runs that fail together, one speaks. */
+/** Of several runs that fail together, one speaks. */
 async function claim(path: string, value: Alert): Promise<boolean> {
   try {
-    await api("resources/create", { method: "post", json: { path, value, resource_type: "state" } });
+    await createState(path, value);
     return true;
   } catch {
     // A run that may not write to the folder cannot be counted. Its alert is better repeated than lost.

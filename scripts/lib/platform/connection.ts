@@ -5,6 +5,8 @@ import { InputError, SetupError } from "./errors.ts";
 import { readInput } from "./input.ts";
 import { api } from "./windmill.ts";
 
+/** A reference to a resource or a variable: its kind, and its path. */
+export const REFERENCE = /^\$(res|var):([fug](?:\/[\p{L}\p{N}_@-][\p{L}\p{N}_.@-]*){2,})$/u;
 const BY_REFERENCE = 'must be a reference to a resource, such as "$res:f/team/warehouse", and never its value';
 
 /** Gives the resource's path. Wrap it in `verbatim`, and give the flow's input the picker's `type` and `format`. */
@@ -12,7 +14,7 @@ export function connectionField(help: string): z.ZodString {
   return z
     .string({ error: ({ input }) => (input === undefined ? undefined : BY_REFERENCE) })
     .trim()
-    .regex(/^\$res:[fug](\/[\p{L}\p{N}_@-][\p{L}\p{N}_.@-]*){2,}$/u, BY_REFERENCE)
+    .refine((reference) => REFERENCE.exec(reference)?.[1] === "res", BY_REFERENCE)
     .overwrite((reference) => reference.slice("$res:".length))
     .describe(help);
 }

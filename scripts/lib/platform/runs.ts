@@ -9,6 +9,8 @@ export type RunStatus = "running" | "succeeded" | "skipped" | "failed";
 /** A job as Windmill's API gives it, queued or completed. */
 export interface Job {
   id: string;
+  job_kind?: string;
+  parent_job?: string | null;
   success?: boolean | null;
   is_skipped?: boolean;
   args?: Record<string, unknown> | null;
@@ -43,20 +45,27 @@ export function runIdFor(...parts: unknown[]): string {
   return hex.replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, "$1-$2-$3-$4-$5");
 }
 
-/** Windmill refuses a second job with one id, so however often this is called, the run starts once. */
-export async function startRun(flow: string, args: Record<string, unknown>, id: string): Promise<void> {
-  const searchParams = { job_id: id, skip_preprocessor: true };
+export function startRun(flow: string, args: Record<string, unknown>, id: string): Promise<void> {
+  return startOnce(`f/${flow}`, args, id, { skip_preprocessor: true });
+}
+
+/** Windmill refuses a second job with one id, so however often this is called, the job starts once. */
+export async function startOnce(route: string, args: object, id: string, options: object): Promise<void> {
   try {
-    await api(`jobs/run/f/${flow}`, { method: "post", json: args, searchParams });
+    await api(`jobs/run/${route}`, { method: "post", json: args, searchParams: { ...options, job_id: id } });
   } catch (error) {
     if (!(await runById(id))) throw error;
   }
 }
 
+export function jobById<More = unknown>(id: string): Promise<Job & More> {
+  return api(`jobs_u/get/${id}`, { searchParams: { no_logs: true, no_code: true } });
+}
+
 /** Nothing, if there never was such a run or Windmill no longer keeps it. */
 export async function runById(id: string): Promise<Job | undefined> {
   try {
-    return await api<Job>(`jobs_u/get/${id}`, { searchParams: { no_logs: true, no_code: true } });
+    return await jobById(id);
   } catch (error) {
     if (error instanceof SetupError) return undefined;
     throw error;

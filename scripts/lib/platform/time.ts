@@ -31,6 +31,12 @@ const HOUR_MS = 3_600_000;
 const DATE = /^(\d{4})-(\d\d)(?:-(\d\d)(?:[T ]([01]\d|2[0-3])(?::[0-5]\d(?::[0-5]\d(?:\.\d+)?)?)?)?)?$/;
 const TIMESTAMP = /^(\d{4}-\d\d-\d\d)[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
 const OFFSET = /^([+-]?\d{1,4}) ?(h|d|mo)$/;
+const PLACEHOLDER_NAMES = ["yyyy", "mm", "dd", "hh", "yyyymm", "yyyymmdd", "yyyy-mm-dd"] as const;
+export const PLACEHOLDER = /* @__PURE__ */ new RegExp(`\\{(${PLACEHOLDER_NAMES.join("|")})\\}`, "gi");
+/** Airflow's templates and near misses of ours. A query or JSON has other braces of its own, such as `{{1},{2}}`. */
+const UNFILLED_IN_TEXT =
+  /\{\{[\s-]*((\w+_)?(ds|ts)(_nodash\w*)?|\w*(logical|execution)_date|\w*data_interval_\w+|run_id|(macros|params|var|dag_run|ti)\.\w+)\b[^{}]*\}\}|\{(ds|ds_nodash|yyyy[ymdht_./-]+)\}/i;
+const UNFILLED_IN_PATH = /\{\{[^,]*?\}\}|\{(date|day|hour|month|year|[ymdh]{2}[ymdht_./-]*)\}/i;
 const DATE_FORMS = "must be a real date, written 2024-06-17, 2024-06-17T09 or 2024-06";
 
 export const timeInputs = {
@@ -73,10 +79,25 @@ export function readDate(typed: string): string | undefined {
 
 export function settleTime({ date, timezone, offset }: TimeInputs, defaults: TimeDefaults): RunTime {
   const [given, zone] = [date ?? defaults.date, timezone ?? defaults.timezone];
-  if (!date && given && !readDate(given)) {
-    throw new InputError("date", `the flow around this step has the date ${given}, which ${DATE_FORMS}`);
-  }
+  if (!date && given && !readDate(given)) return shifted(foreignTime(given, zone), offset);
   return shifted(given ? timeOf(given, zone) : timeAt(defaults.scheduled_at, zone), offset);
+}
+
+/** The flow around a step may have a `date` in a form of its own. That fails only a step that uses the time. */
+function foreignTime(date: string, timezone: string): RunTime {
+  const refuse = (): never => {
+    throw new InputError("date", `the flow around this step has the date ${date}, which ${DATE_FORMS}`);
+  };
+  return {
+    date,
+    timezone,
+    get hour() {
+      return refuse();
+    },
+    get at() {
+      return refuse();
+    },
+  };
 }
 
 /** The time of a run that was scheduled for a moment. */
@@ -111,27 +132,35 @@ export function shifted(time: RunTime, offset: string | undefined): RunTime {
 }
 
 /** The same time, with a `date` that names its hour. */
-export function byTheHour(time: RunTime): RunTime {
+function byTheHour(time: RunTime): RunTime {
   return { ...time, date: time.hour };
 }
 
-export function placeholdersOf({ hour }: RunTime): Record<string, string> {
+/** Inputs that hold `{hh}`, at any depth, make the date an hour. */
+export function asFineAs(inputs: unknown, time: RunTime): RunTime {
+  return /\{hh\}/i.test(JSON.stringify(inputs)) ? byTheHour(time) : time;
+}
+
+export function placeholdersOf({ hour }: RunTime): Record<(typeof PLACEHOLDER_NAMES)[number], string> {
   const [yyyy = "", mm = "", dd = "", hh = ""] = hour.split(/[-T]/);
   return { yyyy, mm, dd, hh, yyyymm: yyyy + mm, yyyymmdd: yyyy + mm + dd, "yyyy-mm-dd": hour.slice(0, 10) };
 }
 
-/** Fills the placeholders, and leaves all other braces, as in JSON or a query, alone. */
-export function fillText(text: string, time: RunTime): string {
-  const values = new Map(Object.entries(placeholdersOf(time)));
-  return text.replace(/\{([a-z-]+)\}/gi, (whole, name: string) => values.get(name.toLowerCase()) ?? whole);
+/** Fills the placeholders, and leaves other braces, as in JSON or a query, alone. */
+export function fillText(text: string, time: RunTime, field: string): string {
+  const filled = text.replace(PLACEHOLDER, (_, name: string) => Reflect.get(placeholdersOf(time), name.toLowerCase()));
+  return refuseUnfilled(filled, UNFILLED_IN_TEXT, field);
 }
 
-/** Fills a path, and refuses what was meant as a placeholder but is none: a sensor would wait for it in vain. */
 export function fillPath(text: string, time: RunTime, field: string = "path"): string {
-  const filled = fillText(text, time);
-  const unknown = /\{\{[^,]*?\}\}|\{(date|day|hour|month|year|ds|ds_nodash|[ymdh]{2}[ymdht_./-]*)\}/i.exec(filled)?.[0];
-  if (!unknown) return filled;
-  const known = Object.keys(placeholdersOf(time)).map((name) => `{${name}}`);
+  return refuseUnfilled(fillText(text, time, field), UNFILLED_IN_PATH, field);
+}
+
+/** A sensor would wait in vain for what was meant as a placeholder but is none. */
+function refuseUnfilled(text: string, unfilled: RegExp, field: string): string {
+  const unknown = unfilled.exec(text)?.[0];
+  if (!unknown) return text;
+  const known = PLACEHOLDER_NAMES.map((name) => `{${name}}`);
   throw new InputError(field, `${unknown} is not filled in; write ${known.join(", ")}`);
 }
 

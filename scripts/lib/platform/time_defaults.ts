@@ -1,17 +1,10 @@
 // Where a step's time comes from when its inputs leave it out: the flows around it, its schedule and the settings.
+import { type Job, jobById } from "./runs.ts";
 import { setting } from "./settings.ts";
 import { isTimeZone, type RunTime, settleTime, type TimeDefaults, type TimeInputs } from "./time.ts";
 import { api, storedArgs } from "./windmill.ts";
 
 const DEFAULT_ZONE = "Asia/Seoul";
-
-interface Job {
-  parent_job?: string | null;
-  args?: Record<string, unknown> | null;
-  /** A job that has ended has none. */
-  scheduled_for?: string;
-  created_at: string;
-}
 
 export async function runTime(inputs: TimeInputs): Promise<RunTime> {
   return settleTime(inputs, await timeDefaults());
@@ -34,7 +27,7 @@ async function jobsAround(): Promise<Job[]> {
   const { WM_FLOW_JOB_ID, WM_JOB_ID, WM_ROOT_JOB_ID } = process.env;
   const jobs: Job[] = [];
   for (let id = WM_FLOW_JOB_ID || WM_JOB_ID; id; ) {
-    const job = await api<Job>(`jobs_u/get/${id}`, { searchParams: { no_logs: true, no_code: true } });
+    const job = await jobById(id);
     jobs.push(job.args?.reason === "WINDMILL_TOO_BIG" ? { ...job, args: await storedArgs(id) } : job);
     id = id === WM_ROOT_JOB_ID ? undefined : (job.parent_job ?? undefined);
   }

@@ -45,6 +45,15 @@ export async function storedArgs(job = process.env.WM_JOB_ID): Promise<Record<st
   return (await api<Record<string, unknown> | null>(`jobs_u/get_args/${job}`)) ?? {};
 }
 
+/** Windmill creates a path only once, so of several runs that try together, all but one fail. */
+export async function createState(path: string, value: object, description?: string): Promise<void> {
+  await api("resources/create", { method: "post", json: { path, value, description, resource_type: "state" } });
+}
+
+export async function updateState(path: string, value: object): Promise<void> {
+  await api(`resources/update_value/${path}`, { method: "post", json: { value } });
+}
+
 export function runUrl(job: string): string {
   const { WM_BASE_URL, BASE_URL, WM_WORKSPACE } = process.env;
   return `${WM_BASE_URL || BASE_URL}/run/${job}?workspace=${WM_WORKSPACE}`;

@@ -1,7 +1,7 @@
 // What a source gives the waiting loop, and what the loop gives it.
 import { messageOf, OutageError } from "../platform/errors.ts";
 import { mask } from "../platform/secrets.ts";
-import { byTheHour, type RunTime, settleTime, type TimeInputs } from "../platform/time.ts";
+import { asFineAs, type RunTime, settleTime, type TimeInputs } from "../platform/time.ts";
 import type { Poke, Wait } from "./rules.ts";
 import type { KeptWait } from "./state.ts";
 
@@ -38,10 +38,7 @@ export interface Circumstances {
 export function timeFor<Input extends object>(source: Source<Input>, input: Input, kept: KeptWait["time"]): RunTime {
   const { date = kept.inputs.date, timezone = kept.inputs.timezone, offset = kept.inputs.offset }: TimeInputs = input;
   const given = { date, timezone, offset };
-  const time = settleTime(source.time?.(given, input) ?? given, kept.defaults);
-  return Object.values(input).some((value) => typeof value === "string" && /\{hh\}/i.test(value))
-    ? byTheHour(time)
-    : time;
+  return asFineAs(input, settleTime(source.time?.(given, input) ?? given, kept.defaults));
 }
 
 export async function attempt<Input>(source: Source<Input>, input: Input, circumstances: Circumstances): Promise<Poke> {

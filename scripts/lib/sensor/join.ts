@@ -1,10 +1,10 @@
 // Windmill lets every parallel branch run to its end. So when one of the sensors that join_sensors will join fails,
 // it leaves word in the flow around them and wakes the others, which then fail too.
+import { jobById } from "../platform/runs.ts";
 import { api } from "../platform/windmill.ts";
 import type { Wait } from "./rules.ts";
 
 interface FlowJob {
-  parent_job?: string | null;
   flow_status?: { step: number };
   raw_flow?: { modules: { value: { type: string; path?: string } }[] };
 }
@@ -14,10 +14,10 @@ const JOIN_SCRIPT = "f/fantail/sensors/join_sensors";
 /** The name of the join that a sensor's branch leads to: the id of the flow around it, and a key in that flow's state. */
 export async function joinAround(sensor: string | undefined): Promise<string | undefined> {
   if (!sensor || sensor === process.env.WM_ROOT_JOB_ID) return undefined;
-  const branch = (await flowJob(sensor)).parent_job;
-  const around = branch && branch !== process.env.WM_ROOT_JOB_ID && (await flowJob(branch)).parent_job;
+  const branch = (await jobById(sensor)).parent_job;
+  const around = branch && branch !== process.env.WM_ROOT_JOB_ID && (await jobById(branch)).parent_job;
   if (!around) return undefined;
-  const { flow_status, raw_flow } = await flowJob(around);
+  const { flow_status, raw_flow } = await jobById<FlowJob>(around);
   const [branches, next] = raw_flow?.modules.slice(flow_status?.step) ?? [];
   const isJoined = branches?.value.type === "branchall" && next?.value.path === JOIN_SCRIPT;
   return isJoined ? `${around}/fantail_failed_${flow_status?.step}` : undefined;
@@ -29,8 +29,4 @@ export async function failureAt(join: string | undefined): Promise<Wait["error"]
 
 export async function leaveFailure(join: string, error: Wait["error"]): Promise<void> {
   await api(`jobs/flow/user_states/${join}`, { method: "post", json: error });
-}
-
-function flowJob(id: string): Promise<FlowJob> {
-  return api(`jobs_u/get/${id}`, { searchParams: { no_logs: true, no_code: true } });
 }

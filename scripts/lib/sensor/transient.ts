@@ -1,10 +1,11 @@
 // Tells a network's bad moment from a fault of a user's script. Windmill hands on only an error's name and message.
+import { isTransientStatus } from "../platform/network.ts";
 
 /** Errors of the script itself or of its set-up, whatever their messages quote. */
 const LASTING_NAME = /^(Setup|Input|Import|ModuleNotFound|Name|Reference|Syntax|Indentation|Attribute|Key)Error$/;
 const LASTING = /certificate|\b(401|403) (Client|Unauthorized|Forbidden)|(Error|HTTP|code|status) (401|403)\b/i;
 
-const STATUS = "(404|408|429|5\\d\\d)";
+const STATUS = /(?:\b(?:HTTP|status|code|error|answered|returned|responded|got)\b[^\d\n]{0,12}|Error: )(\d{3})\b/gi;
 const NETWORK = [
   // Node, Bun and the C library.
   /\bE(CONN(RESET|REFUSED|ABORTED)|TIMEDOUT|PIPE|HOSTUNREACH|NETUNREACH|NOTFOUND|AI_AGAIN)\b/,
@@ -14,10 +15,6 @@ const NETWORK = [
   /name resolution|name or service not known|getaddrinfo/i,
   // Python's own classes, and those of requests and httpx.
   /^(Connect(ion)?|BrokenPipe|Read|Write|Network|(Remote)?Protocol|ChunkedEncoding)Error:|^(RemoteDisconnected|IncompleteRead):/,
-  new RegExp(
-    `(\\b(HTTP|status|code|error|answered|returned|responded|got)\\b[^\\d\\n]{0,12}|Error: )${STATUS}\\b`,
-    "i",
-  ),
   /service unavailable|bad gateway|too many requests|internal server error/i,
 ];
 
@@ -31,5 +28,6 @@ export function isSetupFault(name: string, message: string): boolean {
 export function isNetworkError(name: string, message: string): boolean {
   const text = `${name}: ${message.slice(0, 2000)}`;
   if (isSetupFault(name, message) || LASTING.test(text)) return false;
-  return NOT_JSON.test(text) || NETWORK.some((pattern) => pattern.test(text));
+  const statuses = [...text.matchAll(STATUS)].map(([, status]) => Number(status));
+  return NOT_JSON.test(text) || statuses.some(isTransientStatus) || NETWORK.some((pattern) => pattern.test(text));
 }

@@ -1,7 +1,7 @@
 // What on_new_files knows of each file, kept in a Windmill state resource beside the flow that it starts.
 import { createHash, randomUUID } from "node:crypto";
 import { SetupError } from "../../platform/errors.ts";
-import { api } from "../../platform/windmill.ts";
+import { api, createState, updateState } from "../../platform/windmill.ts";
 
 export interface Tracked {
   path: string;
@@ -32,11 +32,11 @@ export async function readLedger(path: string): Promise<Ledger | undefined> {
   return listed.some((resource) => resource.path === path) ? api<Ledger>(`resources/get_value/${path}`) : undefined;
 }
 
-/** Windmill creates a path only once, so of two first runs, one's ledger holds for both. */
+/** Of two first runs, one's ledger holds for both. */
 export async function createLedger(path: string, files: Tracked[], description: string): Promise<Ledger> {
   const value = { epoch: randomUUID(), files };
   try {
-    await api("resources/create", { method: "post", json: { path, value, description, resource_type: "state" } });
+    await createState(path, value, description);
     return value;
   } catch (error) {
     const others = await readLedger(path);
@@ -50,5 +50,5 @@ export async function createLedger(path: string, files: Tracked[], description: 
 
 /** Of overlapping polls the last to write wins, which loses nothing: the next one finds the runs by their ids. */
 export async function saveLedger(path: string, value: Ledger): Promise<void> {
-  await api(`resources/update_value/${path}`, { method: "post", json: { value } });
+  await updateState(path, value);
 }

@@ -7,7 +7,7 @@ import { DAY_MS } from "../../platform/calendar.ts";
 import { InputError } from "../../platform/errors.ts";
 import { counted } from "../../platform/report.ts";
 import { refuseUnknownFlow, runById, runIdFor, startRun, statusOf } from "../../platform/runs.ts";
-import { fillPath, placeholdersOf, timeAt } from "../../platform/time.ts";
+import { fillPath, fillText, PLACEHOLDER, timeAt } from "../../platform/time.ts";
 import { sharedClock } from "../../platform/windmill.ts";
 import { LONGEST_STAY } from "./check.ts";
 import { createLedger, ledgerPath, readLedger, saveLedger, type Tracked } from "./ledger.ts";
@@ -132,10 +132,8 @@ function lookingAt(storage: Storage, watch: Watch): () => Promise<Seen> {
 /** Placeholders stand for any date, or a file that lands in yesterday's folder after midnight would be lost. */
 function anyDate(path: string): string {
   const time = timeAt(0, "UTC");
-  const samples = new Map(Object.entries(placeholdersOf(time)));
-  const digitsFor = (whole: string, name: string): string =>
-    samples.get(name.toLowerCase())?.replace(/\d/g, "[0-9]") ?? whole;
-  return fillPath(path.replace(/\{([a-z-]+)\}/gi, digitsFor), time);
+  const digitsFor = (placeholder: string): string => fillText(placeholder, time, "path").replace(/\d/g, "[0-9]");
+  return fillPath(path.replace(PLACEHOLDER, digitsFor), time);
 }
 
 async function noteEnding(file: Tracked, runId: string): Promise<void> {

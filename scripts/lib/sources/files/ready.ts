@@ -21,18 +21,16 @@ export interface Sorted {
   markers: Entry[];
 }
 
-const USUAL_MARKER = /^_SUCCESS$|\.(done|flag)$/i;
-
 export function sortOut({ files }: Listing, selection: Selection, { stable_for, marker, since }: Conditions): Sorted {
   const fresh = since === undefined ? files : files.filter(({ modified }) => modified >= since);
   const matches = fresh.filter(({ path }) => selection.takes(path));
   const markers = fresh.filter(({ path }) => nameOf(path).normalize() === marker?.normalize());
   const marked = new Set(markers.map(({ path }) => path.normalize()));
   // With `stable_for` 0 an empty file counts, as in Airflow.
-  const mayBeEmpty = stable_for === 0 || USUAL_MARKER.test(nameOf(selection.path));
+  const counts = ({ path, size }: Entry): boolean => size > 0 || stable_for === 0 || selection.namesAsMarker(path);
   return {
     matches,
-    filled: matches.filter(({ size }) => size > 0 || mayBeEmpty),
+    filled: matches.filter(counts),
     isMarked: ({ path }) => !marker || selection.markersOf(path).some((place) => marked.has(place)),
     markers,
   };
@@ -52,7 +50,9 @@ export function whatIsMissing(
     if (matches.length > 0) return "is empty";
     return listing.files.some(({ path }) => selection.takes(path)) ? "is older than newer_than allows" : "is not there";
   }
-  if (!marker || (markers.length > 0 && filled.every(isMarked))) return undefined;
+  const isVouchedFor =
+    filled.length > 0 ? filled.every(isMarked) : markers.some(({ path }) => selection.vouchesAlone(path));
+  if (!marker || isVouchedFor) return undefined;
   return `has no ${conditions.since === undefined ? "" : "new "}marker ${marker} yet`;
 }
 

@@ -18,6 +18,10 @@ export interface Selection {
   takes(file: string): boolean;
   /** The paths at which a marker would vouch for a match. */
   markersOf(file: string): string[];
+  /** Whether a marker lies where it speaks for an output that has no files. */
+  vouchesAlone(marker: string): boolean;
+  /** Whether the path asks for this file as a marker, such as `_SUCCESS` or `*.done`. */
+  namesAsMarker(file: string): boolean;
 }
 
 export interface Start {
@@ -44,6 +48,8 @@ const USUALLY_IGNORED = [
   // Spark and Hadoop.
   "{_temporary,_spark_metadata,__magic*,_SUCCESS,_started_*,_committed_*,*._COPYING_,*.inprogress,*_$folder$}",
 ];
+
+const USUAL_MARKER = /^_SUCCESS$|\.(done|flag)$/i;
 
 const GLOB = { noext: true, nonegate: true, nocomment: true, normalize: true, platform: "linux" } as const;
 const WILDCARD = /[*?]|\[[^/]+\]/;
@@ -75,6 +81,13 @@ export function select({ path, ignore = [USUAL], marker }: Wanted, namesOf: (pat
         const folders = lineage(match.slice(0, deepest)).slice(isPlain ? deepest : start.names.length);
         return folders.map((folder) => [...folder, marker].join("/").normalize());
       }),
+    vouchesAlone: (file) =>
+      branches.some(({ start, isPlain, enters }) => {
+        const [folder, top] = [folderOf(file).normalize(), start.names.join("/").normalize()];
+        return folder === top || (!isPlain && folder.length > top.length && enters(folder));
+      }),
+    namesAsMarker: (file) =>
+      branches.some(({ names, matchOf }) => USUAL_MARKER.test(names.at(-1) ?? "") && matchOf(file)),
   };
 }
 

@@ -6,9 +6,9 @@ import { SetupError } from "../../platform/errors.ts";
 import { type Job, type RunStatus, runById, runIdFor, startRun, statusOf } from "../../platform/runs.ts";
 import { log } from "../../platform/secrets.ts";
 import { api } from "../../platform/windmill.ts";
-import { type History, historyOf, latestRun } from "./history.ts";
+import { type History, historyOf, latestRun, unwrapped } from "./history.ts";
 import { datesBetween } from "./range.ts";
-import type { Step } from "./run_date.ts";
+import { dateOfData, isDatedByData, type Step } from "./run_date.ts";
 
 export interface Plan {
   flow: string;
@@ -50,7 +50,7 @@ export async function advance(before: Backfill, now: () => number): Promise<Back
 
   async function noteEnd(index: number): Promise<void> {
     const run = await runById(runIdOf(backfill, dates[index] as string));
-    statuses[index] = run ? statusOf(run) : "failed";
+    statuses[index] = run ? statusOf(await unwrapped(run)) : "failed";
     if (statuses[index] !== "running") log(`${dates[index]}: ${statuses[index]}`);
   }
   await pMap(running(), noteEnd, { concurrency: 8 });
@@ -67,13 +67,25 @@ export async function advance(before: Backfill, now: () => number): Promise<Back
 
 /** A round that is done again, after its worker died, finds the runs that it had started. */
 async function takeTurn(backfill: Backfill, date: string, history: History, now: number): Promise<Status> {
-  const { flow, args, rerun } = backfill;
+  const { flow, rerun } = backfill;
+  const args = withoutOffset(flow, backfill.args);
+  const wanted = dateOfData(flow, { ...args, date }, now) ?? date;
   const id = runIdOf(backfill, date);
-  const latest = await latestRun(history, date, now, (run) => run.date === date && isSame(run.args, args));
+  const latest = await latestRun(
+    history,
+    date,
+    now,
+    (run) => run.date === wanted && isSame(withoutOffset(flow, run.args), args),
+  );
   if (latest && latest.id !== id && statusOf(latest) === "running") backfill.joined[date] = latest.id;
   else if (latest && latest.id !== id && statusOf(latest) === "succeeded" && !rerun) return "already_done";
   else await startRun(flow, { ...args, date }, id);
   return "running";
+}
+
+/** Where `date` is that of the data, a schedule's offset only led to it, and must not move it again. */
+function withoutOffset(flow: string, args: Record<string, unknown>): Record<string, unknown> {
+  return isDatedByData(flow) ? { ...args, offset: undefined } : args;
 }
 
 /** A form sends an input that was left empty, and a call leaves it out. */

@@ -44,9 +44,11 @@ export async function checkFlow({ flow, wait_for_rerun }: FlowQuestion, circumst
 /** A run that is scheduled several times a day waits for its own hour, or an earlier hour's run would do. */
 async function wantedDate({ time, wait }: Circumstances): Promise<string> {
   if (typeof wait?.last?.memo === "string") return wait.last.memo;
+  // A date in a form of its flow's own is refused here.
+  const { hour } = time;
   const kept = (wait as KeptWait | undefined)?.time;
   const path = process.env.WM_SCHEDULE_PATH;
   if (!path || kept?.inputs.date || kept?.defaults.date) return time.date;
   const { schedule } = await api<Schedule>(`schedules/get/${path}`);
-  return stepOf(schedule) === "hour" ? time.hour : time.date;
+  return stepOf(schedule) === "hour" ? hour : time.date;
 }

@@ -1,11 +1,11 @@
 // Finds a flow's latest run for a date. Only runs of its own count, and not those as a step of another flow.
 import { DAY_MS } from "../../platform/calendar.ts";
 import { OutageError } from "../../platform/errors.ts";
-import type { Job } from "../../platform/runs.ts";
+import { type Job, statusOf } from "../../platform/runs.ts";
 import { timeOf } from "../../platform/time.ts";
 import { defaultZone } from "../../platform/time_defaults.ts";
 import { api, storedArgs } from "../../platform/windmill.ts";
-import { type Clocks, dateOfRun, type Schedule, scheduledAt } from "./run_date.ts";
+import { type Clocks, dateOfRun, isDatedByData, type Schedule, scheduledAt } from "./run_date.ts";
 
 export interface History extends Clocks {
   flow: string;
@@ -20,6 +20,7 @@ export interface DatedRun extends Job {
   isGiven: boolean;
 }
 
+const WRAPPER = "singlestepflow";
 /** Windmill's largest page. */
 const MOST_RUNS = 10_000;
 /** Time zones are up to 26 hours apart. */
@@ -45,10 +46,10 @@ export async function latestRun(
   const { flow } = history;
   const start = timeOf(date, "UTC").at;
   const end = start + (date.length === 7 ? 31 : 1) * DAY_MS;
-  // A scheduled run is created before its time and starts after it, however late. Seoul's come a day after their date.
+  // A scheduled run is created before its time and starts after it, however late. Seoul's can come any time after their date.
   const around = {
     started_after: new Date(start - ZONES_MS).toISOString(),
-    created_before: new Date(end + ZONES_MS + DAY_MS).toISOString(),
+    created_before: new Date((isDatedByData(flow) ? Math.max(end, now) : end) + ZONES_MS).toISOString(),
   };
   const spellings = new Set([date, date.slice(0, 10), date.slice(0, 7), date.slice(0, 10).replaceAll("-", "")]);
   const lists = await Promise.all([
@@ -59,14 +60,28 @@ export async function latestRun(
   const due = jobs.filter((job) => job.started_at || scheduledAt(job) <= now);
   for (const job of due.sort((a, b) => scheduledAt(b) - scheduledAt(a))) {
     const args = job.args ?? (await storedArgs(job.id));
-    const run = { ...job, args, ...dateOfRun(flow, { ...job, args }, history) };
-    if (accepts(run)) return run;
+    const dated = dateOfRun(flow, { ...job, args }, history, date);
+    const run = dated && { ...job, args, ...dated };
+    if (run && accepts(run)) return unwrapped(run);
   }
   return undefined;
 }
 
+/** A schedule with a skip handler wraps its flow in another, which succeeds even if the flow itself was skipped. */
+export async function unwrapped<Run extends Job>(run: Run): Promise<Run> {
+  if (run.job_kind !== WRAPPER || statusOf(run) !== "succeeded") return run;
+  const [flow] = await api<Job[]>("jobs/list", { searchParams: { parent_job: run.id, job_kinds: "flow" } });
+  return { ...run, is_skipped: flow?.is_skipped };
+}
+
 async function listRuns(flow: string, filter: Record<string, string | boolean>): Promise<Job[]> {
-  const query = { ...filter, script_path_exact: flow, job_kinds: "flow", has_null_parent: true, per_page: MOST_RUNS };
+  const query = {
+    ...filter,
+    script_path_exact: flow,
+    job_kinds: `flow,${WRAPPER}`,
+    has_null_parent: true,
+    per_page: MOST_RUNS,
+  };
   try {
     return await api<Job[]>("jobs/list", { searchParams: { ...query, include_args: true } });
   } catch (error) {

@@ -1,5 +1,6 @@
 import { readConnection } from "../../platform/connection.ts";
 import { messageOf, OutageError, SetupError } from "../../platform/errors.ts";
+import { isCertificateError, isTransientStatus } from "../../platform/network.ts";
 import { textWithin } from "../../platform/response_text.ts";
 import { fillPath, fillText } from "../../platform/time.ts";
 import type { Circumstances } from "../../sensor/check.ts";
@@ -22,14 +23,14 @@ export interface HttpQuestion extends Conditions {
 const LONGEST_REQUEST_SECONDS = 60;
 const LONGEST_RETRY_AFTER_SECONDS = 3600;
 const MOST_MEGABYTES = 10;
-/** "Ask again later", in HTTP's own words. */
-const TRANSIENT = [408, 409, 423, 425, 429];
+/** Conflict, Locked and Too Early: how a web service says that its export is still being made. */
+const BUSY = [409, 423, 425];
 
 export async function checkHttp(question: HttpQuestion, { time, limit }: Circumstances): Promise<Poke> {
   const { connection } = question;
   const path = fillPath(question.path ?? "", time);
-  const [contains, json_path, equals] = [question.contains, question.json_path, question.equals].map(
-    (text) => text && fillText(text, time),
+  const [contains, json_path, equals] = (["contains", "json_path", "equals"] as const).map(
+    (field) => question[field] && fillText(question[field], time, field),
   );
   const endpoint = await readConnection(connection, httpEndpoint);
   const [url, headers] = [urlOf(endpoint.base_url, path), headersOf(endpoint)];
@@ -48,7 +49,7 @@ export async function checkHttp(question: HttpQuestion, { time, limit }: Circums
     if (signal.aborted) throw new OutageError(`${target} did not answer in ${Math.round(seconds)} s`);
     // Bun's message holds the address.
     const code = String(Reflect.get(Object(error), "code") ?? messageOf(error));
-    if (/CERT|SIGNATURE/.test(code)) throw new SetupError(`The certificate of ${connection} is not trusted: ${code}`);
+    if (isCertificateError(code)) throw new SetupError(`The certificate of ${connection} is not trusted: ${code}`);
     throw new OutageError(`${target} could not be read: ${code}`);
   } finally {
     await response?.body?.cancel().catch(() => {});
@@ -58,7 +59,7 @@ export async function checkHttp(question: HttpQuestion, { time, limit }: Circums
 function readRefusal({ status, headers }: Response): Poke {
   const saw = `answered HTTP ${status}`;
   if (status === 404) return { ready: false, saw };
-  if (status < 500 && !TRANSIENT.includes(status)) throw new SetupError(saw);
+  if (!isTransientStatus(status) && !BUSY.includes(status)) throw new SetupError(saw);
   const after = headers.get("retry-after") ?? "";
   const seconds = Number(after) || (Date.parse(after) - Date.now()) / 1000;
   const not_for = seconds > 0 ? Math.min(seconds, LONGEST_RETRY_AFTER_SECONDS) : undefined;

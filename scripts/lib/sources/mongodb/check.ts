@@ -62,8 +62,9 @@ export async function checkMongo(question: MongoQuestion, { time, limit }: Circu
 }
 
 export function readFilter(filter: object, time: RunTime): Document {
+  const filled = fillText(JSON.stringify(filter), time, "filter");
   try {
-    return BSON.EJSON.deserialize(JSON.parse(fillText(JSON.stringify(filter), time), refuseVagueDate));
+    return BSON.EJSON.deserialize(JSON.parse(filled, refuseVagueDate));
   } catch (error) {
     throw new InputError("filter", `is not Extended JSON: ${messageOf(error)}`);
   }

@@ -4,6 +4,7 @@ import { parseXml, XmlElement } from "@rgrove/parse-xml";
 import { AwsV4Signer } from "aws4fetch";
 import ky from "ky";
 import { OutageError, SetupError } from "../../platform/errors.ts";
+import { isCertificateError, isTransientStatus } from "../../platform/network.ts";
 import { errorCode } from "../../platform/paths.ts";
 import { textWithin } from "../../platform/response_text.ts";
 import type { Entry } from "../files/storage.ts";
@@ -40,8 +41,7 @@ export async function listPage(connection: S3Connection, query: PageQuery, signa
   // An error's message can repeat the key and what was signed, so only its code is shown.
   const code = /^\w{1,60}$/.exec((reply && textIn(reply, "Code")) ?? "")?.[0];
   const said = `S3 answered HTTP ${status} ${code ?? "and no listing"} for the bucket ${connection.bucket}`;
-  const isTransient =
-    status === 200 || status >= 500 || [307, 404, 408, 429].includes(status) || code === "RequestTimeout";
+  const isTransient = [200, 307].includes(status) || isTransientStatus(status) || code === "RequestTimeout";
   if (isTransient && code !== "NoSuchBucket") throw new OutageError(said);
   throw new SetupError(`${said}. ${ADVICE[code ?? ""] ?? "Check the s3 resource"}`);
 }
@@ -77,7 +77,7 @@ async function get(
     if (error instanceof OutageError) throw error;
     if (signal.aborted) throw new OutageError("S3 did not answer in time, and the call was cut off");
     const code = errorCode(error) ?? "the connection failed";
-    if (/CERT|SIGNATURE/.test(code)) throw new SetupError(`S3's certificate is not trusted (${code}). ${REGION}`);
+    if (isCertificateError(code)) throw new SetupError(`S3's certificate is not trusted (${code}). ${REGION}`);
     throw new OutageError(`S3 could not be reached (${code})`);
   }
 }

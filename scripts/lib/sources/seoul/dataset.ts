@@ -1,7 +1,9 @@
 // Which rows of which service are meant: the day, hour or month, and the filters that select it.
 import * as z from "zod";
 import { InputError } from "../../platform/errors.ts";
-import { fillPath, type RunTime, type TimeInputs, timeAt, timeInputs } from "../../platform/time.ts";
+import { readInput } from "../../platform/input.ts";
+import { fillPath, type RunTime, settleTime, type TimeInputs, timeAt, timeInputs } from "../../platform/time.ts";
+import { verbatimOrPlain } from "../../platform/verbatim.ts";
 
 export interface Asked {
   service: string;
@@ -48,7 +50,7 @@ const LIVE = /^(bikeList$|citydata)/;
 /** A run that starts a little late still saves the snapshot that it was scheduled for. */
 const SNAPSHOT_GRACE_MS = 15 * 60_000;
 
-export const datasetInputs = {
+const datasetInputs = {
   service: z
     .string()
     .overwrite((name) => name.normalize("NFKC").trim())
@@ -73,6 +75,13 @@ export const datasetInputs = {
   offset: timeInputs.offset.describe(
     "Moves the date. Without a date, empty means -1d, or -1h or -1mo for such a service",
   ),
+};
+
+/** The same, as a flow hands them to a script. */
+export const sentDatasetInputs = {
+  ...datasetInputs,
+  service: verbatimOrPlain(datasetInputs.service),
+  filters: verbatimOrPlain(datasetInputs.filters),
 };
 
 /** Any other service is taken to be asked for a day. */
@@ -109,6 +118,12 @@ export function datasetOf(asked: Asked, time: RunTime): Dataset {
     );
   }
   return { service, date: unit ? time.hour.slice(0, UNITS[unit].length) : time.date, unit, filters };
+}
+
+/** The data that a flow's run with these inputs asked for. It throws what that run did, if they are bad. */
+export function datasetOfRun(args: object, scheduled_at: number): Dataset {
+  const input = readInput(z.object(datasetInputs), args);
+  return datasetOf(input, settleTime(seoulTime(input, input), { timezone: SEOUL, scheduled_at }));
 }
 
 export function usualPath({ service, unit = "day" }: Dataset): string {

@@ -1,5 +1,6 @@
 import { readConnection } from "../../platform/connection.ts";
 import { InputError, messageOf, OutageError, SetupError } from "../../platform/errors.ts";
+import { isCertificateError } from "../../platform/network.ts";
 import { fillText } from "../../platform/time.ts";
 import type { Circumstances } from "../../sensor/check.ts";
 import type { Poke } from "../../sensor/rules.ts";
@@ -20,7 +21,7 @@ const CONNECT_SECONDS = 10;
 
 export async function checkSql(question: SqlQuestion, { time, limit }: Circumstances): Promise<Poke> {
   const { connection } = question;
-  const query = fillText(question.query, time);
+  const query = fillText(question.query, time, "query");
   const resource = await readConnection(connection, sqlResource);
   const dialect = resource.dbname ? postgresql : mysql;
   const known = { about: { connection }, waits_for: [connection] };
@@ -39,7 +40,7 @@ export async function checkSql(question: SqlQuestion, { time, limit }: Circumsta
     const isDated = query !== question.query && saw.includes(time.hour.slice(0, 4));
     if (String(errno) === dialect.missingTable && isDated) return { ...known, ready: false, saw };
     const fromServer = /_(SERVER|SYNTAX)_ERROR$/.test(code);
-    const isSetUp = fromServer ? !dialect.transient.test(errno) : /TLS_NOT|AUTH|CERT|SIGNATURE/.test(code);
+    const isSetUp = fromServer ? !dialect.transient.test(errno) : /TLS_NOT|AUTH/.test(code) || isCertificateError(code);
     throw isSetUp ? new SetupError(saw) : new OutageError(saw);
   }
 }

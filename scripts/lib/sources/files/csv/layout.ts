@@ -1,5 +1,6 @@
 // Where a CSV file's table begins and ends, where the shapes of its first and last rows leave no doubt.
 import { InputError } from "../../../platform/errors.ts";
+import { headerAfterGap } from "./header.ts";
 import { type Row, Scanner } from "./scan.ts";
 
 export interface Given {
@@ -17,6 +18,8 @@ export interface Layout {
 const SEPARATORS = [",", ";", "\t", "|"];
 const SAMPLE_ROWS = 50;
 const LONGEST_TITLE = 20;
+/** As many as `skip_rows` can pass over. */
+const MOST_SKIPPED = 1000;
 
 /** The ways to read a file that starts like this. Most files have one. */
 export function layoutsOf(start: Uint8Array, given: Given): Layout[] {
@@ -27,11 +30,15 @@ export function layoutsOf(start: Uint8Array, given: Given): Layout[] {
   const readings = (known ? [known] : SEPARATORS).map((separator) => {
     const scanner = new Scanner(separator, "doubled");
     const all = [...scanner.feed(start), ...scanner.end()];
-    const rows = all.filter(({ number }) => number > skipped).slice(0, SAMPLE_ROWS);
+    const kept = all.filter(({ number }) => number > skipped);
+    const rows = kept.slice(0, SAMPLE_ROWS);
     const wider = given.skip_rows === undefined ? widerRow(rows) : 0;
     const top = isSetOff(rows, wider) ? wider : 0;
     const isUniform = rows.every(({ width }) => width > 1 && width === rows[0]?.width);
-    return { separator, isUniform, table: rows.slice(top), doubt: top === wider ? undefined : rows[wider] };
+    const table = rows.slice(top);
+    const otherHeader = (): Row | undefined =>
+      top === wider ? (lateWiderRow(kept) ?? headerAfterGap(table, start, separator)) : rows[wider];
+    return { separator, isUniform, table, doubt: given.skip_rows === undefined ? otherHeader() : undefined };
   });
 
   const even = readings.filter(({ table }) => isEven(table));
@@ -54,6 +61,16 @@ function widerRow(rows: Row[]): number {
   return Math.max(0, index);
 }
 
+/** Further down than a title usually ends, a row that reaches further than all above it and begins a table. */
+function lateWiderRow(rows: Row[]): Row | undefined {
+  let above = 0;
+  return rows.slice(0, MOST_SKIPPED + 1).find(({ reach }, at) => {
+    const isWider = reach > above;
+    above = Math.max(above, reach);
+    return isWider && at >= LONGEST_TITLE && isEven(rows.slice(at, at + SAMPLE_ROWS));
+  });
+}
+
 /** An empty row above and none below: what comes before is a title. */
 function isSetOff(rows: Row[], index: number): boolean {
   const [above, row, below] = [rows[index - 1], rows[index], rows[index + 1]];
@@ -74,7 +91,7 @@ function titleDoubt({ number, reach }: Row, separator: string): InputError {
   const encoding = separator === "|" ? " If the file is in Big5, GBK or Shift_JIS, set encoding." : "";
   return new InputError(
     "skip_rows",
-    `row ${number} has ${reach} columns by the separator ${JSON.stringify(separator)}, more than those above it. ` +
+    `row ${number} has ${reach} columns by the separator ${JSON.stringify(separator)}, and those above it could be a title. ` +
       `Set skip_rows to ${number - 1} if it is the header, or to 0 if the first row is.${encoding}`,
   );
 }
