@@ -1,7 +1,7 @@
 // A deferred sensor is suspended inside one round of a loop. The round's arguments hold what the poller needs, so
 // Windmill's queue is the list of deferred sensors, and a sensor that ends or is cancelled leaves it by itself.
 import { OutageError } from "../platform/errors.ts";
-import { runById, runIdFor } from "../platform/runs.ts";
+import { runById, runIdFor, startOnce } from "../platform/runs.ts";
 import { api } from "../platform/windmill.ts";
 import { ownPokeBy, steadyPause, type Wait } from "./rules.ts";
 
@@ -65,17 +65,16 @@ export async function keepPolling(script: string, poller: Poller, now: number): 
   const next = roundAfter(now, poller.every);
   for (const at of [next, roundAfter(next + 1, poller.every)]) {
     const id = runIdFor(poller.run_as, poller.flow, poller.every, at);
-    if (await runById(id)) continue;
-    await runAt(at, script, { poller }, id).catch(async (error) => {
-      if (!(await runById(id))) throw error;
-    });
+    if (!(await runById(id))) await runAt(at, script, { poller }, id);
   }
 }
 
 export async function runAt(at: number, script: string, args: object, id: string = crypto.randomUUID()): Promise<void> {
   // As a child job, it stays out of the list of runs.
-  const searchParams = { scheduled_for: new Date(at).toISOString(), parent_job: process.env.WM_JOB_ID, job_id: id };
-  await api(`jobs/run/p/${script}`, { method: "post", json: args, searchParams });
+  await startOnce(`p/${script}`, args, id, {
+    scheduled_for: new Date(at).toISOString(),
+    parent_job: process.env.WM_JOB_ID,
+  });
 }
 
 /** The rounds of deferred sensors whose pause contains `part`. */

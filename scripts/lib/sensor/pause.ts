@@ -2,6 +2,7 @@
 // before it, so a wake can find it by the names in that result. Cancelling the round around it ends it early.
 // A deferred sensor is found by the same names, and resumed.
 import pMap from "p-map";
+import { jobById } from "../platform/runs.ts";
 import { api, storedArgs } from "../platform/windmill.ts";
 import { type Deferral, deferralOf, deferredRounds, resume, unlessOutage } from "./deferral.ts";
 import { pokeLimit, type Wait } from "./rules.ts";
@@ -66,7 +67,7 @@ async function pausesFor(name: string): Promise<string[]> {
 }
 
 async function endPause(id: string, except: string[]): Promise<string | undefined> {
-  const job = await api<{ parent_job: string; args: { previous_result: Pause } }>(`jobs_u/get/${id}`);
+  const job = await jobById<{ args: { previous_result: Pause } }>(id);
   const { sensor } = job.args.previous_result;
   if (except.includes(sensor)) return undefined;
   // Windmill will not cancel a future job of a scheduled run, but will cancel the round that it belongs to.

@@ -3,6 +3,7 @@
 import { setTimeout } from "node:timers/promises";
 import pMap from "p-map";
 import type * as z from "zod";
+import { REFERENCE } from "../platform/connection.ts";
 import type { Form } from "../platform/form.ts";
 import { readInput } from "../platform/input.ts";
 import { counted } from "../platform/report.ts";
@@ -92,8 +93,7 @@ function runsAsThisJob({ email }: Row): boolean {
 /** Replaces references as Windmill does for a job, reading each once for all sensors. */
 async function resolved(args: Record<string, unknown>, known: Map<string, Promise<unknown>>): Promise<object> {
   const entries = Object.entries(args).map(async ([name, value]) => {
-    const [, kind, path] =
-      (typeof value === "string" && /^\$(res|var):([fug](?:\/[\w@-][\w.@-]*)+)$/.exec(value)) || [];
+    const [, kind, path] = (typeof value === "string" && REFERENCE.exec(value)) || [];
     if (!path) return [name, value];
     const route = `${kind === "res" ? "resources/get_value_interpolated" : "variables/get_value"}/${path}`;
     if (!known.has(route)) known.set(route, api(route));
