@@ -5,8 +5,8 @@ import { day, seconds } from "../lib/platform/fields.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
 import { fetchInputs } from "../lib/queue/inputs.ts";
 import { APPROVED_INVOICES } from "../lib/records/context.ts";
+import { invoiceKeyOf } from "../lib/records/copies.ts";
 import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
-import { invoiceKeyOf } from "../lib/verify/invoice_checker.ts";
 import { isInRange } from "../lib/verify/recheck.ts";
 import { type FetchedRecords, fetchStep } from "../lib/verify/steps.ts";
 

@@ -73,6 +73,26 @@ test("one person gets five guesses, and the owner is approved after them", async
   await run("verify_invoices");
   await expectVerdicts();
   expect(ministry.calls).toHaveLength(1 + 5 + 1);
+
+  const ids = campaign.records.map(({ _id }) => String(_id));
+  await run("review_records", { action: "requeue", ids });
+  await run("verify_invoices");
+  await expectVerdicts();
+  expect(ministry.calls).toHaveLength(7 + 2);
+});
+
+test("guesses under a wrong date cost one call, whatever the ministry says of that date", async () => {
+  const { campaign, ministry, run, verdict } = await scene();
+  const month = daysAgo(60).slice(0, 8);
+  const invoices = times(2, () => campaign.issued({ day: `${month}10`, random: "9999" }));
+  const owners = invoices.map((invoice) => {
+    times(75, (n) => campaign.submit("", invoice, { ...person(1), ...guess(n), invDate: `${month}11` }));
+    return campaign.submit("", invoice);
+  });
+  ministry.misbehave = (form) =>
+    form.invNum === invoices[0].number && form.invDate.endsWith("/11") ? "no" : undefined;
+  await run("verify_invoices");
+  expect([await Promise.all(owners.map(verdict)), ministry.calls.length]).toEqual([["approved", "approved"], 4]);
 });
 
 test("a cheat's waiting guesses do not get him in ahead of the owner", async () => {

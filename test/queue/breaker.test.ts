@@ -116,6 +116,15 @@ test("a wrong resource is named, and its password is not", async () => {
   expect(await failure({ app_id: " " }, account)).toMatch(/^SetupError: Resource tw_einvoice.app_id/);
 });
 
+test("an invoice that could not be asked about is no sign that the ministry works", async () => {
+  const { campaign, ministry, db, attempt } = await scene();
+  const invoices = times(3, () => campaign.issued());
+  for (const invoice of invoices) campaign.submit("", invoice, { gov: { status: "審核通過" } });
+  await db.collection("fantail_calls").insertOne({ _id: termOf(invoices[0].day) + invoices[0].number, calls: 90 });
+  ministry.misbehave = () => "gateway";
+  expect((await attempt("recheck_approved")).error?.name).toBe("OutageError");
+});
+
 test("a run's stop outlasts another job's failed call", async () => {
   const { campaign, ministry, attempt, settings, account, save } = await scene();
   const ids = times(30, () => String(campaign.submit("", campaign.issued())._id));

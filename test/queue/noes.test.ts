@@ -31,6 +31,17 @@ describe("a ministry that says no to everything stops the run early, and nobody 
   });
 });
 
+test("a dry run's noes do not outlive their controls' failure", async () => {
+  const { campaign, ministry, attempt, run, expectVerdicts } = await withControls();
+  times(30, () => campaign.submit("approved", campaign.issued()));
+  ministry.misbehave = () => "no";
+  expect((await attempt("verify_invoices", { dry_run: true, batch_size: 15, parallelism: 1 })).ok).toBe(false);
+  ministry.misbehave = () => undefined;
+  await run("verify_invoices", { dry_run: true });
+  await run("verify_invoices");
+  await expectVerdicts();
+});
+
 test("true noes stand once a control passes, and controls take turns", async () => {
   const { campaign, ministry, run, callsAbout, expectVerdicts } = await withControls();
   const controls = [...campaign.records];

@@ -106,3 +106,38 @@ test("an approval whose recheck was unclear is on the list until a person keeps 
   await run("review_records", { action: "approve", ids: idsOf(record) });
   expect([(await run("list_for_review")).total, await verdict(record)]).toEqual([0, "approved"]);
 });
+
+test("a requeued approval is asked about afresh, and its copies wait for that answer", async () => {
+  const { campaign, run, verdict, expectVerdicts } = await scene();
+  const invoice = campaign.issued();
+  const [first, second] = times(2, () => campaign.submit("rejected voided", invoice));
+  await run("verify_invoices");
+  invoice.status = "作廢";
+  await run("review_records", { action: "requeue", ids: idsOf(first) });
+  expect([await verdict(first), await verdict(second)]).toEqual(["pending", "rejected duplicate"]);
+  await run("verify_invoices");
+  await expectVerdicts();
+});
+
+test("an approval that staff reject in the collection puts its duplicate to a person", async () => {
+  const { campaign, run, records, verdict } = await scene();
+  const invoice = campaign.issued();
+  const [first, second] = ["Amy", "Bo"].map((name) => campaign.submit("", invoice, nameOnly(name)));
+  await run("verify_invoices");
+  await records.updateOne({ _id: first._id }, { $set: { "data.gov.status": "審核失敗" } });
+  await run("verify_invoices");
+  expect(await verdict(second)).toBe("needs_review contested");
+});
+
+test("settling a doubt about the date lets no invoice past a campaign's period", async () => {
+  const { campaign, run, verdict } = await scene();
+  const month = daysAgo(60).slice(0, 8);
+  await run("save_campaign", { name: "tea", purchase_from: `${month}20` });
+  const record = campaign.submit("", campaign.issued({ day: `${month}10` }), {
+    invDate: `${month}21`,
+    campaign: "tea",
+  });
+  await run("verify_invoices");
+  await run("review_records", { action: "approve", only_reason: "other_date" });
+  expect(await verdict(record)).toBe("rejected out_of_period");
+});

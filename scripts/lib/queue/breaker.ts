@@ -103,7 +103,7 @@ export class CircuitBreaker<Item extends Queued, Outcome extends Result<Item>> {
     if (failure) {
       const records = task.records.filter((record) => !attempt.outcomes.some((each) => each.record === record));
       this.failures.push({ records, failure, isProbe, order: call.order, failedAt: this.context.now() });
-    } else {
+    } else if (!attempt.isUnasked) {
       this.answered += 1;
       this.answeredAt = this.context.now();
       this.newestAnswered = Math.max(this.newestAnswered, call.order);

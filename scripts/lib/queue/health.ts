@@ -23,6 +23,8 @@ export interface Health {
   noes?: WrittenNo[];
   /** When a row of noes was last found not to be believed. */
   distrusted_at?: Date;
+  /** The noes of such a row that are still to be undone. */
+  disbelieved?: WrittenNo[];
   control_turn?: number;
 }
 

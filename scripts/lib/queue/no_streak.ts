@@ -49,10 +49,9 @@ export class NoStreak<Item extends Queued, Outcome extends Result<Item>> {
   async open(health: Health): Promise<void> {
     this.written = unanswered(health);
     this.isDoubted = isDistrusted(health);
-    if (!this.isDoubted) return;
-    this.confirmAt = 1;
+    if (this.isDoubted) this.confirmAt = 1;
     // What a dry run or a killed job could not undo.
-    await this.retractWritten(0);
+    await this.retract([...(health.disbelieved ?? []), ...(this.isDoubted ? this.written.splice(0) : [])], 0);
   }
 
   /** `nextOrder` gives a control its place among the calls. */
@@ -80,8 +79,8 @@ export class NoStreak<Item extends Queued, Outcome extends Result<Item>> {
     const waitMs = signal.aborted ? 0 : DAY_MS;
     this.postpone(this.held.splice(0), waitMs);
     if (!this.isDoubted) return undefined;
-    this.written.push(...unanswered(await this.shared.update({ $max: { distrusted_at: this.context.now() } })));
-    await this.retractWritten(waitMs);
+    const distrust = await this.shared.update({ $max: { distrusted_at: this.context.now() } });
+    await this.retract([...this.written.splice(0), ...unanswered(distrust)], waitMs);
     const message =
       `The service said no to ${LONGEST_STREAK} or more ${this.context.noun}s in a row and yes to none, and none is ` +
       "known to be good that could test it. Nobody was rejected: they are asked about again in a day.";
@@ -150,17 +149,15 @@ export class NoStreak<Item extends Queued, Outcome extends Result<Item>> {
     this.written = unanswered({ ...health, noes: [...(health.noes ?? []), ...noes] });
   }
 
-  private async retractWritten(waitMs: number): Promise<void> {
-    const noes = this.written.splice(0);
-    if (noes.length === 0 || this.context.dryRun) return;
-    const times = noes.map(({ at }) => at.getTime());
-    const wait = afterUnconfirmedNo(this.context.now(), waitMs);
-    await this.worker.noes?.retract(
-      noes.flatMap(({ ids }) => ids),
-      new Date(Math.min(...times)),
-      wait,
-    );
-    await this.shared.update({ $pull: { noes: { at: { $in: noes.map(({ at }) => at) } } } });
+  /** They are set apart first, where no later yes can make them stand. A dry run leaves their verdicts to a real one. */
+  private async retract(noes: WrittenNo[], waitMs: number): Promise<void> {
+    if (noes.length === 0) return;
+    const times = noes.map(({ at }) => at);
+    await this.shared.update({ $addToSet: { disbelieved: { $each: noes } }, $pull: { noes: { at: { $in: times } } } });
+    const ids = noes.flatMap((no) => no.ids);
+    const since = new Date(Math.min(...times.map(Number)));
+    await this.worker.noes?.retract(ids, since, afterUnconfirmedNo(this.context.now(), waitMs));
+    if (!this.context.dryRun) await this.shared.update({ $pull: { disbelieved: { at: { $in: times } } } });
   }
 
   private stand(calls: Answered<Item, Outcome>[]): void {

@@ -27,6 +27,8 @@ export interface Attempt<Outcome> {
   outcomes: Outcome[];
   /** Only a working service can say yes, while a broken one may say no to everything. Other answers have neither. */
   answer?: "yes" | "no";
+  /** It turned out to make no call, so it says nothing of the service. */
+  isUnasked?: boolean;
   /** For the task's records that have no outcome. */
   failure?: CallFailure;
 }

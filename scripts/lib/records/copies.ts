@@ -2,12 +2,13 @@
 import { type Document, type FindOptions, ObjectId } from "mongodb";
 import { invoiceKey } from "../ministry/term.ts";
 import { readDate } from "../ministry/typed_date.ts";
+import { readIdentity } from "../ministry/typed_invoice.ts";
 import { storedText, UNCLEAR } from "../ministry/typed_text.ts";
 import { idText } from "../mongo/ids.ts";
 import type { RecordContext } from "./context.ts";
 import { ANY_SPELLING } from "./indexes.ts";
 import type { StoredRecord } from "./record.ts";
-import type { Store } from "./store.ts";
+import { type Store, workingFields } from "./store.ts";
 
 /** The collation sorts this after every other character. */
 const LAST = "\uffff";
@@ -46,6 +47,23 @@ export async function findCopies(
     for (const number of numbersIn(record)) copies.get(number)?.push(record);
   }
   return copies;
+}
+
+/** All records of these records' invoices, themselves included, as they are now and with their receipts. */
+export async function recordsOfInvoices(context: RecordContext, records: StoredRecord[]): Promise<StoredRecord[]> {
+  const keys = [...new Set(records.flatMap((record) => invoiceKeyOf(record) ?? []))];
+  const withReceipts = { ...context, projection: workingFields(context.store, "receipt") };
+  const copies = await findCopies(
+    withReceipts,
+    keys.map((key) => key.slice(-10)),
+    [],
+  );
+  return keys.flatMap((key) => (copies.get(key.slice(-10)) ?? []).filter((copy) => isSameInvoice(copy, key) === true));
+}
+
+export function invoiceKeyOf(record: StoredRecord): string | undefined {
+  const invoice = readIdentity(record);
+  return invoice && invoiceKey(invoice);
 }
 
 /**

@@ -12,7 +12,7 @@ import { reopeningOf } from "../records/history.ts";
 import type { StoredRecord } from "../records/record.ts";
 import { CALL_BUDGET, type Calls } from "./calls.ts";
 import { holdsInvoice, type InvoiceOutcome } from "./duplicates.ts";
-import { answerOf, type Learned, learnedFrom, type Question, readFacts, together } from "./facts.ts";
+import { answerOf, type Learned, learnedFrom, newestHeader, type Question, readFacts, together } from "./facts.ts";
 import { Guesses, TOO_MANY_GUESSES } from "./guesses.ts";
 import { invoiceChecker } from "./invoice_checker.ts";
 import { DEFAULT_GRACE_DAYS, judge, screen, type Terms } from "./judge.ts";
@@ -76,6 +76,12 @@ async function plan(
   return plans;
 }
 
+/** The number that once worked is tried first, since its answer settles every other record of the invoice too. */
+function questionsFor(own: Question, facts: Learned | undefined): Question[] {
+  const [random, day] = [facts?.worked?.random, newestHeader(facts)?.day];
+  return random && day && random !== own.random ? [{ number: own.number, day, random }, own] : [own];
+}
+
 class InvoiceCheck {
   private readonly records: StoredRecord[];
 
@@ -109,18 +115,23 @@ class InvoiceCheck {
     const attempt: Attempt<InvoiceOutcome> = { outcomes: [] };
     let facts = this.known;
     for (const asking of open) {
-      const known = this.outcomeOf(asking, facts, guesses);
-      const learned = known ? undefined : await this.ask(asking, facts);
-      if (learned instanceof Failure) return { ...attempt, failure: learned };
-      if (learned) facts = together(facts, learned);
-      const outcome = known ?? (learned && this.outcomeOf(asking, facts, guesses));
-      const { record } = asking;
-      attempt.outcomes.push(
-        outcome ? { ...outcome, learned } : { record, status: "needs_review", reason: "call_budget_spent" },
-      );
-      if (learned?.worked && outcome?.reason !== "voided") attempt.answer = "yes";
-      else if (learned && outcome && outcome.status !== "pending" && NOES.includes(outcome.reason ?? ""))
-        attempt.answer ??= "no";
+      let outcome = this.outcomeOf(asking, facts, guesses);
+      let learned: Learned | undefined;
+      for (const question of outcome ? [] : questionsFor(asking.question, facts)) {
+        const answer = await this.ask({ ...asking, question }, facts);
+        if (answer instanceof Failure) return { ...attempt, failure: answer };
+        if (!answer) break;
+        [learned, facts] = [together(learned, answer), together(facts, answer)];
+        outcome = this.outcomeOf(asking, facts, guesses);
+        if (outcome) break;
+      }
+      const { status, reason = "" } = outcome ?? {};
+      attempt.outcomes.push({
+        ...(outcome ?? { record: asking.record, status: "needs_review", reason: "call_budget_spent" }),
+        learned,
+      });
+      if (learned?.worked && reason !== "voided") attempt.answer = "yes";
+      else if (learned && status !== "pending" && NOES.includes(reason)) attempt.answer ??= "no";
     }
     return attempt;
   }

@@ -93,12 +93,15 @@ function oldest(
   const validAs = (rival: StoredRecord): InvoiceOutcome | undefined => {
     const question = screen(rival, rulesOf(rival), context.now());
     if ("status" in question || guesses.areUsedUp(rival, facts?.worked?.random)) return undefined;
-    const verdict = judge(rival, question, facts, rulesOf(rival), lenientTerms(context.now()));
+    const after = Number(reopeningOf(rival)?.at ?? 0);
+    const verdict = judge(rival, question, facts, rulesOf(rival), { ...lenientTerms(context.now()), after });
     return verdict?.status === "approved" ? { ...verdict, record: rival, facts } : undefined;
   };
   const isUndecided = (rival: StoredRecord): boolean => {
     const status = words.meaningOf(rival.status);
-    if (status === "pending" && !reviewer) return !!validAs(rival);
+    if (status === "pending" && !reviewer && validAs(rival)) return true;
+    // One that was reopened waits for an answer of its own.
+    if (status === "pending" && !reviewer && !reopeningOf(rival)) return false;
     return (status === "pending" || status === "needs_review") && haveSameValues(rival, record);
   };
   const mayBeOlder = (rival: StoredRecord): boolean => isOrderUnclear(rival, record) || byAge(rival, record) < 0;

@@ -31,9 +31,12 @@ export class Guesses {
 
   /** With the `right` number known, a person's earlier guesses count even if they still wait to be judged. */
   areUsedUp(record: StoredRecord, right: string | undefined): boolean {
-    if (this.byPerson.size === 0 || reopeningOf(record)?.byReviewer) return false;
+    const theirs = (this.byPerson.size > 0 && this.byPerson.get(personOf(record))) || [];
+    // A reviewer can let one of them through. A requeue of a whole run lets none.
+    const isRequeued = (each: StoredRecord): boolean => !!reopeningOf(each)?.byReviewer;
+    if (isRequeued(record) && !theirs.some((other) => other !== record && isRequeued(other))) return false;
     const wrong = new Set<string>();
-    for (const other of this.byPerson.get(personOf(record)) ?? []) {
+    for (const other of theirs) {
       const random = other === record ? undefined : onlyReading(readRandom(other.random_number));
       if (!random || random === right) continue;
       const isJudged = other.reason === "wrong_random_number" || this.judgedWrong.has(other);

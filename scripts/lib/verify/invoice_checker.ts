@@ -1,20 +1,14 @@
 // What the check and the recheck of invoices share: how they group, write, test the ministry and forget.
 import { Failure } from "../ministry/failures.ts";
 import { invoiceKey } from "../ministry/term.ts";
-import { readIdentity, readInvoice } from "../ministry/typed_invoice.ts";
-import { findCopies, isSameInvoice } from "../records/copies.ts";
-import type { StoredRecord } from "../records/record.ts";
+import { readInvoice } from "../ministry/typed_invoice.ts";
+import { invoiceKeyOf, recordsOfInvoices } from "../records/copies.ts";
 import { CALL_BUDGET, type Calls } from "./calls.ts";
 import type { InvoiceOutcome } from "./duplicates.ts";
 import { answerOf, forgetAnswers, saveFacts } from "./facts.ts";
 import { writeAndFollow } from "./judge_again.ts";
 import type { InvoiceContext } from "./rules.ts";
 import type { Checker } from "./worker.ts";
-
-export function invoiceKeyOf(record: StoredRecord): string | undefined {
-  const invoice = readIdentity(record);
-  return invoice && invoiceKey(invoice);
-}
 
 export function invoiceChecker(context: InvoiceContext, calls: Calls, plan: Checker["plan"]): Checker {
   return {
@@ -43,11 +37,7 @@ export function invoiceChecker(context: InvoiceContext, calls: Calls, plan: Chec
     async forget(records, since) {
       const keys = records.flatMap((record) => invoiceKeyOf(record) ?? []);
       await forgetAnswers(context.store, keys, since);
-      const numbers = keys.map((key) => key.slice(-10));
-      const copies = await findCopies(context, numbers, []);
-      return keys.flatMap((key) =>
-        (copies.get(key.slice(-10)) ?? []).filter((copy) => isSameInvoice(copy, key) === true),
-      );
+      return recordsOfInvoices(context, records);
     },
   };
 }

@@ -81,8 +81,13 @@ export function verdictOfFacts(question: Question, facts: Learned | undefined, t
     const verdict = verdictOfHeader(question, header);
     if (isFresh(header) || terms.isTaken || verdict.reason === "other_date") return { ...verdict, receipt };
   }
-  const own = facts.answers?.[nameOf(question)];
-  if (!own || !isFresh(own)) return undefined;
+  // A no about the date holds for every random number.
+  const aboutDay = Object.entries(facts.answers ?? {}).flatMap(([name, answer]) => {
+    const isMissing = answer.says === "not_issued" && name.split(" ").length === 2 && name.startsWith(question.day);
+    return isMissing || (answer === header && answer.day !== question.day) ? [answer] : [];
+  });
+  const own = [facts.answers?.[nameOf(question)] ?? [], aboutDay].flat().find(isFresh);
+  if (!own) return undefined;
   const { gov_status } = own;
   if (own.says === "not_issued") {
     if (header?.day === question.day && header.at > own.at) return undefined;

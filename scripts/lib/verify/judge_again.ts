@@ -7,8 +7,8 @@ import { idText } from "../mongo/ids.ts";
 import { progress } from "../platform/progress.ts";
 import { isLeasedTo, lease } from "../queue/leases.ts";
 import { type Tallied, Tally } from "../queue/tally.ts";
-import { findCopies, isSameInvoice } from "../records/copies.ts";
-import { isChangedByStaff, isDecidedByPerson } from "../records/history.ts";
+import { invoiceKeyOf, recordsOfInvoices } from "../records/copies.ts";
+import { isChangedByStaff, isDecidedByPerson, reopeningOf } from "../records/history.ts";
 import { type StoredRecord, unchangedSinceRead } from "../records/record.ts";
 import { workingFields } from "../records/store.ts";
 import type { Verdict } from "../records/verdict.ts";
@@ -61,7 +61,7 @@ export function judgeInChunks(context: InvoiceContext): (records: StoredRecord[]
     const entering = outcomes.filter(({ record, status }) => status === "approved" && !holdsInvoice(context, record));
     const known = new Set(entering.length > 0 ? records.map(({ _id }) => idText(_id)) : []);
     const copies = (
-      await copiesOf(
+      await recordsOfInvoices(
         context,
         entering.map(({ record }) => record),
       )
@@ -79,7 +79,8 @@ export async function writeAndFollow(context: InvoiceContext, outcomes: InvoiceO
   const results = await writeInvoiceVerdicts(context, outcomes);
   const causes = outcomes.filter(({ record, status, reason, reviewer, learned, bookkeepingOnly }) => {
     const freesInvoice = status !== "approved" && (holdsInvoice(context, record) || record.reason === "contested");
-    return !bookkeepingOnly && (reviewer || freesInvoice || (learned && reason === "voided"));
+    const settlesReopened = status !== "pending" && isReopened(context, record);
+    return !bookkeepingOnly && (reviewer || freesInvoice || settlesReopened || (learned && reason === "voided"));
   });
   await follow(
     context,
@@ -90,21 +91,16 @@ export async function writeAndFollow(context: InvoiceContext, outcomes: InvoiceO
 
 export async function follow(context: InvoiceContext, causes: StoredRecord[]): Promise<void> {
   if (context.dryRun) return;
-  await writeUnleased(context, await outcomesOf(context, await copiesOf(context, causes), true), writeInvoiceVerdicts);
+  const records = await recordsOfInvoices(context, causes);
+  // A reopened record keeps its place until the ministry has been asked. Its copies follow that verdict.
+  const undecided = new Set(records.filter((record) => isReopened(context, record)).map(invoiceKeyOf));
+  const ours = new Set(causes.map(({ _id }) => idText(_id)));
+  const copies = records.filter((record) => !ours.has(idText(record._id)) && !undecided.has(invoiceKeyOf(record)));
+  await writeUnleased(context, await outcomesOf(context, copies, true), writeInvoiceVerdicts);
 }
 
-/** The other records of these records' invoices. */
-async function copiesOf(context: InvoiceContext, records: StoredRecord[]): Promise<StoredRecord[]> {
-  const keys = new Set(records.flatMap((record) => readIdentity(record) ?? []).map(invoiceKey));
-  const withReceipts = { ...context, projection: workingFields(context.store, "receipt") };
-  const copies = await findCopies(
-    withReceipts,
-    [...keys].map((key) => key.slice(-10)),
-    records.map(({ _id }) => _id),
-  );
-  return [...keys].flatMap((key) =>
-    (copies.get(key.slice(-10)) ?? []).filter((copy) => isSameInvoice(copy, key) === true),
-  );
+function isReopened({ words }: InvoiceContext, record: StoredRecord): boolean {
+  return !!reopeningOf(record) && words.meaningOf(record.status) === "pending";
 }
 
 /** The outcomes that may differ from what is stored. `rivalsChanged` also tries the duplicate rule again. */

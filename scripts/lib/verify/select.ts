@@ -1,15 +1,16 @@
 // What the search for due invoices does beside finding them: it follows a changed period, and sets young invoices aside.
 
 import { readIdentity } from "../ministry/typed_invoice.ts";
+import { inChunks } from "../mongo/bulk.ts";
 import { freeToTake, readRecords } from "../queue/leases.ts";
 import type { BatchResult } from "../queue/tally.ts";
 import { throwIfRefused } from "../queue/tally.ts";
+import { invoiceKeyOf } from "../records/copies.ts";
 import { namedPerson, PERSON_FIELDS } from "../records/person.ts";
 import type { StoredRecord } from "../records/record.ts";
 import { type Outcome, writeVerdicts } from "../records/write_verdicts.ts";
-import { invoiceKeyOf } from "./invoice_checker.ts";
 import { isTooYoung, screen } from "./judge.ts";
-import { judgeAgain } from "./judge_again.ts";
+import { follow, judgeAgain } from "./judge_again.ts";
 import { type InvoiceContext, type LoadCampaigns, withRules } from "./rules.ts";
 import type { Select } from "./steps.ts";
 
@@ -21,6 +22,7 @@ interface KeptPeriod {
 export function selectPendingInvoices(campaigns: LoadCampaigns): Select {
   return async (opened) => {
     const context = await withRules(opened, campaigns);
+    await followStaff(context);
     const young = { status: "pending", reason: "too_young", count: 0 };
     // Those that have become pending are counted by the batch that checks them.
     const changed = (await followPeriod(context)).filter(({ status }) => status !== "pending");
@@ -41,6 +43,14 @@ export function selectPendingInvoices(campaigns: LoadCampaigns): Select {
   };
 }
 
+/** Staff may reject an approval in the collection itself, which no write of fantail's tells of. */
+async function followStaff(context: InvoiceContext): Promise<void> {
+  const { store, words, projection } = context;
+  const wasApproved = { $expr: { $eq: [{ $last: "$fantail.history.status" }, "approved"] } };
+  const filter = { ...store.ofKind("invoice"), [store.path.status]: words.anyOf("rejected"), ...wasApproved };
+  for await (const records of inChunks(store.records.find(filter, { projection }), 500)) await follow(context, records);
+}
+
 async function followPeriod(context: InvoiceContext): Promise<BatchResult["counts"]> {
   const { store, words } = context;
   const kept = store.own<KeptPeriod>("health");
@@ -48,9 +58,12 @@ async function followPeriod(context: InvoiceContext): Promise<BatchResult["count
   const period = `${store.settings.invoice_date_from ?? ""}/${store.settings.invoice_date_to ?? ""}`;
   const before = await kept.findOne({ _id });
   if (before?.period === period) return [];
-  // With no earlier period to go by, approvals stand.
+  // With no earlier period to go by, the approvals of version 0.1.0 stand. They have no callback.
   const rejected = { [store.path.status]: words.anyOf("rejected"), [store.path.reason]: "out_of_period" };
-  const changed = await judgeAgain(context, before ? { "fantail.history": { $exists: true } } : rejected);
+  const changed = await judgeAgain(
+    context,
+    before ? { "fantail.history": { $exists: true } } : { $or: [rejected, { "fantail.callback": { $exists: true } }] },
+  );
   throwIfRefused([changed]);
   if (!context.dryRun) await kept.updateOne({ _id }, { $set: { period } }, { upsert: true });
   return changed.counts;

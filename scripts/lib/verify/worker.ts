@@ -27,6 +27,9 @@ export const NOES = [
   "other_status",
 ];
 
+/** The outcomes of a task that could make no call. */
+const UNASKED = ["call_budget_spent", "too_many_wrong_codes", "too_many_guesses"];
+
 export interface Checker extends Pick<Worker<StoredRecord, Outcome>, "keyOf" | "plan"> {
   /** Replaces the plain write of verdicts. */
   write?(outcomes: Outcome[]): Promise<Written[]>;
@@ -54,7 +57,9 @@ export function recordWorker(context: RecordContext, calls: Calls, checker: Chec
   async function run(task: Task<StoredRecord, Outcome>): Promise<Attempt<Outcome>> {
     const attempt = await task.run();
     const { failure, outcomes } = attempt;
-    if (!(failure instanceof Failure)) return attempt;
+    const isUnasked =
+      !attempt.answer && outcomes.length > 0 && outcomes.every(({ reason }) => UNASKED.includes(reason ?? ""));
+    if (!(failure instanceof Failure)) return isUnasked ? { ...attempt, isUnasked } : attempt;
     const { reason } = failure;
     if (reason === "not_found") {
       const waits = task.records
@@ -96,6 +101,7 @@ export function recordWorker(context: RecordContext, calls: Calls, checker: Chec
         !isDecidedByPerson(words, record)
       );
     });
+    if (context.dryRun) return;
     const { records } = await lease(
       context,
       wrong.map(({ _id }) => _id),

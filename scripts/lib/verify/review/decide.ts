@@ -9,10 +9,12 @@ import { counted, type Report, report } from "../../platform/report.ts";
 import { isLeasedTo, lease, readRecords, release } from "../../queue/leases.ts";
 import { type Tallied, Tally, throwIfRefused } from "../../queue/tally.ts";
 import { openQueue, PENDING_CARRIERS, PENDING_INVOICES } from "../../records/context.ts";
+import { invoiceKeyOf } from "../../records/copies.ts";
 import { meaningOf } from "../../records/reasons.ts";
 import { KIND_NAMES } from "../../records/record.ts";
 import { type Store, workingFields } from "../../records/store.ts";
 import { type Outcome, type Written, writeVerdicts } from "../../records/write_verdicts.ts";
+import { readFacts } from "../facts.ts";
 import { follow, writeAndFollow } from "../judge_again.ts";
 import { type InvoiceContext, type LoadCampaigns, withRules } from "../rules.ts";
 import { type Decision, verdictOfDecision } from "./decision.ts";
@@ -102,10 +104,15 @@ async function decideChunk(
   const { records, refused } = context.dryRun
     ? { records: await readRecords(context, ids), refused: new Set() }
     : await lease(context, ids, filter);
+  const toApprove = decision.action === "approve" ? records : [];
+  const facts = await readFacts(
+    context.store,
+    toApprove.flatMap((record) => invoiceKeyOf(record) ?? []),
+  );
   const outcomes: Outcome[] = [];
   const unchanged: Written[] = [];
   for (const record of records) {
-    const verdict = verdictOfDecision(context, record, decision);
+    const verdict = verdictOfDecision(context, record, decision, facts.get(invoiceKeyOf(record) ?? ""));
     if (refused.has(idText(record._id))) unchanged.push({ record, status: "refused" });
     else if (!context.dryRun && !isLeasedTo(context, record)) unchanged.push({ record, status: "skipped" });
     else if (typeof verdict === "string") unchanged.push({ record, status: "skipped", reason: verdict });

@@ -12,6 +12,7 @@ import { KINDS, type StoredRecord } from "../../records/record.ts";
 import { NOT_ASKED_YET } from "../../records/statuses.ts";
 import type { Verdict } from "../../records/verdict.ts";
 import type { Outcome } from "../../records/write_verdicts.ts";
+import { type Learned, newestHeader } from "../facts.ts";
 import { underRules } from "../judge.ts";
 import type { InvoiceContext } from "../rules.ts";
 
@@ -52,6 +53,7 @@ export function verdictOfDecision(
   context: InvoiceContext,
   record: StoredRecord,
   { action, run_id, only_reason, only_in_review, corrected }: Decision,
+  facts: Learned | undefined,
 ): Omit<Outcome, "record"> | PassedOver {
   const { words, queue } = context;
   const { yes, no } = KINDS[queue.kind];
@@ -73,21 +75,28 @@ export function verdictOfDecision(
   }
   // Approving an approval whose recheck was unclear takes it off the review list.
   if (status === yes && !isInDoubt) return "already_decided";
-  return queue.kind === "carrier" ? { status: yes } : approvalOf(context, record);
+  return queue.kind === "carrier" ? { status: yes } : approvalOf(context, record, facts);
 }
 
-function approvalOf({ words, rulesOf }: InvoiceContext, record: StoredRecord): Verdict | PassedOver {
+function approvalOf(
+  { words, rulesOf }: InvoiceContext,
+  record: StoredRecord,
+  facts: Learned | undefined,
+): Verdict | PassedOver {
   const invoice = readIdentity(record);
   // The duplicate rule could not be kept. An older system's approval stays one all the same.
   if (!invoice) return words.meaningOf(record.status) === "approved" ? { status: "approved" } : "needs_correction";
   const rules = rulesOf(record);
   const receipt = record.fantail?.receipt?.invoice === invoiceKey(invoice) ? record.fantail.receipt : undefined;
-  const ruled = underRules(record, invoice.day, { status: "approved", receipt }, rules);
+  const day = newestHeader(facts)?.day ?? invoice.day;
+  const screened = rules.judge && rules.screen(record, day);
+  const ruled =
+    screened?.status === "rejected" ? screened : underRules(record, day, { status: "approved", receipt }, rules);
   // Settling a doubt lets no invoice past a campaign's rules. Approving a rejection by those rules overrules them.
   const stands = ruled.status === "rejected" ? words.meaningOf(record.status) === "needs_review" : !!ruled.entry;
   const granted = (): Verdict => ({
     status: "approved",
-    ...rules.grant?.(record, invoice.day, receipt && { ...receipt, day: invoice.day }),
+    ...rules.grant?.(record, day, receipt && { ...receipt, day }),
   });
   return stands ? ruled : granted();
 }
