@@ -5,6 +5,7 @@ import { defineForm, runScript } from "../lib/platform/form.ts";
 import type { Report } from "../lib/platform/report.ts";
 import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.resource.ts";
 import { withStore } from "../lib/records/store.ts";
+import { refuseUnknownInputs } from "../lib/verify/people/request.ts";
 
 export const form = defineForm({
   summary: "Step: erase a campaign's people",
@@ -23,7 +24,8 @@ export async function main(
   winners: boolean = false,
   dry_run: boolean = false,
 ): Promise<Purged & Report> {
-  return runScript(form, { invoice_store, campaign, winners, dry_run }, (input) =>
-    withStore(input.invoice_store, (store) => purgeCampaign(store, input)),
-  );
+  return runScript(form, { invoice_store, campaign, winners, dry_run }, async (input) => {
+    await refuseUnknownInputs("purge_campaign", form);
+    return withStore(input.invoice_store, (store) => purgeCampaign(store, input));
+  });
 }

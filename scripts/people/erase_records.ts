@@ -6,7 +6,7 @@ import { type InvoiceStore, invoiceStore } from "../lib/records/invoice_store.re
 import { refuseMissingCollection } from "../lib/records/shape.ts";
 import { withStore } from "../lib/records/store.ts";
 import { type Erased, erasePerson } from "../lib/verify/people/erase.ts";
-import { runAboutPerson, sealedInput } from "../lib/verify/people/request.ts";
+import { refuseUnknownInputs, runAboutPerson, sealedInput } from "../lib/verify/people/request.ts";
 import { CONTACT_FIELDS, contactInputs } from "../lib/verify/people/search.ts";
 
 export const form = defineForm({
@@ -29,6 +29,7 @@ export async function main(
   sealed?: string,
 ): Promise<Erased & Report> {
   return runAboutPerson(form, { invoice_store, user_id, phone, email, dry_run, sealed }, async (input) => {
+    if (!sealed) await refuseUnknownInputs("erase_person", form);
     const [field, other] = CONTACT_FIELDS.filter((each) => input[each]);
     if (!field || other) throw new InputError(other ?? "input", "give exactly one of user_id, phone and email");
     const erased = await withStore(input.invoice_store, async (store) => {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { campaignName, campaignNamed } from "../lib/campaigns/store.ts";
+import { campaignName, campaignWithRecords, spellingsOf } from "../lib/campaigns/store.ts";
 import { count } from "../lib/platform/fields.ts";
 import { defineForm } from "../lib/platform/form.ts";
 import { counted, type Report, report } from "../lib/platform/report.ts";
@@ -51,7 +51,7 @@ export async function main(
   return runAboutPerson(form, args, async (input) => {
     const found = await withStore(input.invoice_store, async (store) => {
       await refuseMissingCollection(store);
-      const campaign = input.campaign && (await campaignNamed(store, input.campaign)).name;
+      const campaign = input.campaign ? spellingsOf(await campaignWithRecords(store, input.campaign)) : undefined;
       return findRecords(store, { ...input, campaign });
     });
     const { total, records } = found;

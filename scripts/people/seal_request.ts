@@ -2,7 +2,7 @@ import * as z from "zod";
 import { defineForm } from "../lib/platform/form.ts";
 import { log, safeError } from "../lib/platform/secrets.ts";
 import { eventAsSent, readResource } from "../lib/verify/intake/receive.ts";
-import { cipherOf } from "../lib/verify/people/request.ts";
+import { seal } from "../lib/verify/intake/sealing.ts";
 
 export const form = defineForm({
   summary: "Step: encrypt a request about a person",
@@ -15,7 +15,7 @@ export const form = defineForm({
 export async function preprocessor(event: object): Promise<{ sealed: string }> {
   try {
     const [store, { body }] = await Promise.all([readResource("invoice_store"), eventAsSent()]);
-    return { sealed: await cipherOf(store).encrypt(JSON.stringify(body ?? {})) };
+    return { sealed: await seal(body ?? {}, store) };
   } catch (error) {
     log(`The request was dropped, since it could not be encrypted. ${safeError(error)}`);
     return { sealed: "dropped" };

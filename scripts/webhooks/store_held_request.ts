@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { openCampaignNamed } from "../lib/campaigns/store.ts";
+import type { Account } from "../lib/ministry/tw_einvoice.resource.ts";
 import { raiseAlert, resolveAlert } from "../lib/platform/alerts.ts";
-import { InputError } from "../lib/platform/errors.ts";
 import { defineForm, runScript } from "../lib/platform/form.ts";
 import { safeError } from "../lib/platform/secrets.ts";
-import { openHeld, tryLater } from "../lib/verify/intake/held.ts";
+import { leftToStore, openHeld, sealHeld, tryLater } from "../lib/verify/intake/held.ts";
 import { carrierIntake, invoiceIntake, invoicesIntake } from "../lib/verify/intake/intakes.ts";
-import { INTAKE_NAMES, readResource } from "../lib/verify/intake/receive.ts";
+import { INTAKE_NAMES, type Request, readResource } from "../lib/verify/intake/receive.ts";
 
 export const form = defineForm({
   summary: "Step: store a held request",
@@ -29,18 +29,22 @@ export async function main(
       submit_invoices: invoicesIntake(openCampaignNamed),
       bind_carrier: carrierIntake,
     }[input.flow];
-    let isAcknowledged = true;
+    let opened: { request: Request; account: Account } | undefined;
     try {
-      const request = await openHeld(input.sealed, await readResource("tw_einvoice"));
-      isAcknowledged = request.isAcknowledged;
-      const stored = await intake.take(request, { invoice_store: await readResource("invoice_store") });
+      const account = await readResource("tw_einvoice");
+      opened = { request: await openHeld(input.sealed, account), account };
+      const stored = await intake.take(opened.request, { invoice_store: await readResource("invoice_store") });
       await resolveAlert("held requests", "Held submissions are being stored again.");
       return stored;
     } catch (error) {
       const { message } = safeError(error);
-      // Its sender was told to send it again, and hears this refusal then.
-      if (error instanceof InputError && !isAcknowledged) return { error: message };
-      await tryLater(input.flow, input.sealed, input.since);
+      let { sealed } = input;
+      if (opened) {
+        const left = leftToStore(opened.request, error);
+        if (!left) return { error: message };
+        sealed = await sealHeld(left, opened.account);
+      }
+      await tryLater(input.flow, sealed, input.since);
       await raiseAlert("held requests", `Submissions cannot be stored, and are held for a week: ${message}`);
       throw error;
     }

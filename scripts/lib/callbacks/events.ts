@@ -1,6 +1,8 @@
 // The events that a record's history holds. History is written with the verdict itself, so no event can be lost.
+
 import { createHash } from "node:crypto";
 import { idText } from "../mongo/ids.ts";
+import { isInCampaign, visibleEntries } from "../records/entries.ts";
 import { sentenceForShopper } from "../records/reasons.ts";
 import type { StoredRecord } from "../records/record.ts";
 import type { Store } from "../records/store.ts";
@@ -13,7 +15,8 @@ export interface CallbackEvent {
 }
 
 /** The events after the first `sent` entries of its history. */
-export function eventsOf(store: Store, record: StoredRecord, sent: number): CallbackEvent[] {
+export function eventsOf(store: Store, record: StoredRecord, sent: number, usesCampaigns: boolean): CallbackEvent[] {
+  const hasEntries = isInCampaign(store, record, usesCampaigns);
   const { history = [] } = record.fantail ?? {};
   const id = idText(record._id);
   return history.flatMap(({ at, status, reason, message, entries }, index) => {
@@ -27,7 +30,7 @@ export function eventsOf(store: Store, record: StoredRecord, sent: number): Call
       status,
       reason: reason || null,
       message: message ?? sentenceForShopper(reason),
-      entries: entries ?? (record.campaign ? 0 : null),
+      entries: hasEntries || entries !== undefined ? visibleEntries(status, entries) : null,
       sequence,
     };
     const type = `${store.kindOf(record) ?? "invoice"}.status_changed`;

@@ -1,4 +1,5 @@
 // Records with events to post, as a queue on the common mechanism. It has its own lease, so it holds up no verdict.
+
 import { randomUUID } from "node:crypto";
 import type { Document } from "mongodb";
 import { groupAlike, updateGroups } from "../mongo/bulk.ts";
@@ -6,6 +7,7 @@ import { DAY_MS } from "../platform/calendar.ts";
 import { newRun, type QueueContext, type QueueState } from "../queue/context.ts";
 import { leasedTo } from "../queue/leases.ts";
 import type { Result, Task, Worker } from "../queue/worker.ts";
+import { usesCampaigns } from "../records/entries.ts";
 import { ensureIndexes, type Indexes } from "../records/indexes.ts";
 import { ofEach, type StoredRecord } from "../records/record.ts";
 import type { Store } from "../records/store.ts";
@@ -42,17 +44,18 @@ export async function openOutbox(store: Store, dryRun: boolean): Promise<Outbox>
   };
 }
 
-export function outboxWorker(
+export async function outboxWorker(
   store: Store,
   outbox: Outbox,
   send: (event: CallbackEvent) => ReturnType<typeof post>,
-): Worker<StoredRecord, Delivery> {
+): Promise<Worker<StoredRecord, Delivery>> {
+  const hasCampaigns = await usesCampaigns(store);
   /** Set as a record's events go out, so that one that fails does not have the earlier ones posted again. */
   const progress = new WeakMap<StoredRecord, number>();
   const sentOf = (record: StoredRecord): number => progress.get(record) ?? record.fantail?.callback?.sent ?? 0;
 
   function plan(record: StoredRecord): Delivery | Task<StoredRecord, Delivery> {
-    const events = eventsOf(store, record, sentOf(record));
+    const events = eventsOf(store, record, sentOf(record), hasCampaigns);
     const state = { sent: record.fantail?.history?.length ?? 0 };
     const done = {
       record,

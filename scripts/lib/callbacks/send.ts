@@ -39,7 +39,7 @@ export async function sendCallbacks(store: Store, input: Sending): Promise<Parti
   await refuseMissingCollection(store);
   const outbox = await openOutbox(store, input.dry_run);
   const { batches, ...plan } = await fetchDue(outbox, { ...input, batch_size: input.limit, parallelism: 1 });
-  const worker = outboxWorker(store, outbox, (event) => post(server, event, store.now(), input.request_timeout));
+  const worker = await outboxWorker(store, outbox, (event) => post(server, event, store.now(), input.request_timeout));
   const result = await workBatch(outbox, async () => worker, batches.flat().map(idOf), input);
   throwIfFailed([result]);
   if (result.answered > 0) await alertRecoveredRun();

@@ -18,7 +18,7 @@ import { recordsOf } from "./holders.ts";
 import { settleCampaign } from "./judge_campaign.ts";
 import { readMoment } from "./moments.ts";
 import { enteredByPerson, inBatches } from "./reading.ts";
-import { type Campaign, campaignNamed, ENTRY_PERSON, openCampaignNamed } from "./store.ts";
+import { type Campaign, campaignNamed, ENTRY_PERSON, openCampaignNamed, withSpellings } from "./store.ts";
 
 /** A list of this many is 5 GB, which nobody would download to replay. */
 const MOST_TICKETS = 100_000_000;
@@ -74,7 +74,7 @@ async function freeze(store: Store, closing: Closing, terms: Terms, earlier: Rou
   const inRange = rangeTest(terms);
   const open = earlier.find(({ draw }) => !draw);
   if (open) throw undrawn(open);
-  const campaign = await openCampaignNamed(store, closing.campaign);
+  const campaign = await withSpellings(store, await openCampaignNamed(store, closing.campaign));
   if (!closing.dry_run) await settleCampaign(store, campaign);
 
   const undecided = await countUndecided(store, campaign, inRange);

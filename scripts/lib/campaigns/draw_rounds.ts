@@ -1,12 +1,13 @@
 // A campaign's rounds: what was promised when each was closed, and who was drawn. They hold no personal data.
+
 import type { Collection, ObjectId } from "mongodb";
 import * as z from "zod";
+import { folded } from "../ministry/typed_text.ts";
 import { count, flag } from "../platform/fields.ts";
 import type { Store } from "../records/store.ts";
 import type { Replacement } from "./draw_order.ts";
 import { moment } from "./moments.ts";
 
-import { folded } from "./rule_inputs.ts";
 import type { Campaign } from "./store.ts";
 
 const MOST_PLACES = 10_000;

@@ -13,7 +13,7 @@ import type { Store } from "../records/store.ts";
 import { chunksOf, LIST_HEADER, linesOf, listedId } from "./draw_list.ts";
 import { Ranking } from "./draw_order.ts";
 import { type Place, prizeCount, type Round, roundFolder, roundNamed, roundsIn, roundsOf } from "./draw_rounds.ts";
-import { DETAILS, type Placed, type Standing, standingOf, winningPeople } from "./draw_standing.ts";
+import { DETAILS, type Placed, type Standing, standingsOf } from "./draw_standing.ts";
 import { cellText, csvOf, type Value } from "./export_csv.ts";
 import { type Campaign, campaignNamed } from "./store.ts";
 
@@ -48,8 +48,7 @@ export async function drawWinners(
     );
   }
 
-  const later = rounds.slice(round.number).filter(({ terms }) => !terms.repeat_winners);
-  const standing = await standingOf(store, campaign, round, await winningPeople(store, campaign, later));
+  const [standing] = (await standingsOf(store, campaign, [round, ...rounds.slice(round.number)])) as [Standing];
   await roundsIn(store).updateOne({ _id: round._id }, { $set: { "draw.replacements": standing.replacements } });
   const rows = [...standing.winners.map(detailsAs("winner")), ...standing.alternates.map(detailsAs("alternate"))];
   await publish(place, path, true, csvOf(["place", "prize", "ticket", "note", ...DETAILS, "id"], [rows]));

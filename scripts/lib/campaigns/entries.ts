@@ -1,16 +1,18 @@
 // Writes verdicts on the records of campaigns. No cap is exceeded at any moment, even if the job is killed half-way:
 // writes are made under the campaign's lock, and entries are taken away before any are given.
+
 import type { Document } from "mongodb";
 import { idText } from "../mongo/ids.ts";
 import { leasedTo, release } from "../queue/leases.ts";
 import { PENDING_INVOICES, type RecordContext } from "../records/context.ts";
+import { namesCampaign } from "../records/entries.ts";
 import type { StoredRecord } from "../records/record.ts";
 import { type Store, workingFields } from "../records/store.ts";
 import { type Outcome, type Written, writeVerdicts } from "../records/write_verdicts.ts";
 import type { Campaigns, LoadCampaigns, Rules } from "../verify/rules.ts";
 import { entriesOf, recordsOf, underCaps } from "./holders.ts";
 import { type Lock, withLock } from "./lock.ts";
-import { type Campaign, ENTRY_PERSON, isCapped, savedCampaigns } from "./store.ts";
+import { type Campaign, campaignsIn, ENTRY_PERSON, isCapped, nameKey, savedCampaigns } from "./store.ts";
 import { recordRulesOf, unknownCampaign, type Versioned } from "./verdicts.ts";
 
 /** Few enough to be written well within the lock's time. */
@@ -23,7 +25,7 @@ export const loadCampaigns: LoadCampaigns = async (store) => new SavedCampaigns(
 export class SavedCampaigns implements Campaigns {
   /** Hears of every change, also of those that a cap brings to a person's other records. */
   onChange: (outcome: Outcome) => void = () => {};
-  private readonly byName = new Map<unknown, { campaign: Campaign; rules: Rules }>();
+  private readonly byName = new Map<string, { campaign: Campaign; rules: Rules }>();
   /** What a dry run would have written, for each person by record. */
   private readonly imagined = new Map<string, Map<string, StoredRecord>>();
 
@@ -40,17 +42,17 @@ export class SavedCampaigns implements Campaigns {
 
   rulesOf(record: StoredRecord): Rules | undefined {
     if (this.byName.size === 0 || !namesCampaign(record)) return undefined;
-    return this.byName.get(record.campaign)?.rules ?? unknownCampaign(String(record.campaign));
+    return this.saved(record.campaign)?.rules ?? unknownCampaign(String(record.campaign));
   }
 
   async write(context: RecordContext, outcomes: Outcome[]): Promise<Written[]> {
-    const isNew = ({ record }: Outcome): boolean => namesCampaign(record) && !this.byName.has(record.campaign);
+    const isNew = ({ record }: Outcome): boolean => namesCampaign(record) && !this.saved(record.campaign);
     if (!context.dryRun && outcomes.some(isNew)) {
-      for (const saved of await savedCampaigns(this.store)) if (!this.byName.has(saved.name)) this.learn(saved);
+      for (const saved of await savedCampaigns(this.store)) if (!this.saved(saved.name)) this.learn(saved);
     }
     const groups = new Map<Campaign | undefined, Outcome[]>();
     for (const outcome of outcomes) {
-      const campaign = bearsOnEntries(outcome) ? this.byName.get(outcome.record.campaign)?.campaign : undefined;
+      const campaign = bearsOnEntries(outcome) ? this.saved(outcome.record.campaign)?.campaign : undefined;
       if (!groups.has(campaign)) groups.set(campaign, []);
       groups.get(campaign)?.push(outcome);
     }
@@ -68,10 +70,15 @@ export class SavedCampaigns implements Campaigns {
   /** Writes verdicts of one campaign, and brings the entries of their people, and of `people`, in line with its caps. */
   async enter(context: RecordContext, known: Campaign, outcomes: Outcome[], people: string[] = []): Promise<Written[]> {
     if (context.dryRun) return this.imagine(context, known, outcomes, people);
+    // Stored first, so that whoever holds the lock next finds these records among their people's.
+    const spellings = outcomes.flatMap(({ record }) => record.campaign ?? []).filter((each) => each !== known.name);
+    if (spellings.length > 0) {
+      await campaignsIn(this.store).updateOne({ _id: known._id }, { $addToSet: { spellings: { $each: spellings } } });
+    }
     const results = new Map<StoredRecord, Written>();
     await withLock(this.store, known._id, async (lock) => {
       const { campaign } = lock;
-      if (campaign.version !== this.byName.get(campaign.name)?.campaign.version) this.learn(campaign);
+      if (campaign.version !== this.saved(campaign.name)?.campaign.version) this.learn(campaign);
       // The rules have changed under these. A pending one stays due, and the next run needs no call for it.
       const outdated = new Set(outcomes.filter((outcome) => isOutdated(outcome, campaign)));
       await release(
@@ -180,13 +187,13 @@ export class SavedCampaigns implements Campaigns {
     return this.store.records.find(filter, { projection: workingFields(this.store), batchSize: 5000 }).toArray();
   }
 
-  private learn(campaign: Campaign): void {
-    this.byName.set(campaign.name, { campaign, rules: recordRulesOf(campaign) });
+  private saved(name: unknown): { campaign: Campaign; rules: Rules } | undefined {
+    return this.byName.get(nameKey(name));
   }
-}
 
-function namesCampaign({ campaign }: StoredRecord): boolean {
-  return campaign !== undefined && campaign !== null && campaign !== "";
+  private learn(campaign: Campaign): void {
+    this.byName.set(nameKey(campaign.name), { campaign, rules: recordRulesOf(campaign) });
+  }
 }
 
 /** Waits, and the ministry's noes to records that had no entry, need no lock. */

@@ -3,11 +3,12 @@
 import { idText } from "../mongo/ids.ts";
 import { InputError } from "../platform/errors.ts";
 import type { FileRoot } from "../platform/file_root.resource.ts";
-import { maskedContact } from "../platform/masking.ts";
+import { maskedContact, maskUserId } from "../platform/masking.ts";
 import { fileUnder } from "../platform/paths.ts";
 import { checkReplaceable, publish } from "../platform/publish.ts";
 import { counted, type Report, report } from "../platform/report.ts";
 import { createdAt } from "../records/age.ts";
+import { visibleEntries } from "../records/entries.ts";
 
 import { readStatusWords } from "../records/statuses.ts";
 import type { Store } from "../records/store.ts";
@@ -16,7 +17,7 @@ import { cellText, csvOf, type Value } from "./export_csv.ts";
 import { xlsxOf } from "./export_xlsx.ts";
 import { recordsOf } from "./holders.ts";
 import { inBatches, type Row, taipeiTime } from "./reading.ts";
-import { campaignNamed } from "./store.ts";
+import { campaignWithRecords } from "./store.ts";
 
 /** With their widths in a workbook. */
 const COLUMNS = {
@@ -64,7 +65,7 @@ export async function exportCampaign(
   const { place, path } = fileUnder(input.file_root, input.path);
   if (!/\.(csv|xlsx)$/i.test(path)) throw new InputError("path", `${path} must end in .csv or .xlsx`);
   checkReplaceable(place, path, overwrite);
-  const campaign = await campaignNamed(store, input.campaign);
+  const campaign = await campaignWithRecords(store, input.campaign);
   const words = await readStatusWords(store, "invoice");
   const filter = {
     ...recordsOf(store, campaign),
@@ -88,12 +89,16 @@ export async function exportCampaign(
 function rowOf(record: Row, status: Status | undefined, unmasked: boolean): Value[] {
   const personal = unmasked
     ? record
-    : { ...maskedContact(record), user_id: hidden(record.user_id), random_number: hidden(record.random_number) };
+    : {
+        ...maskedContact(record),
+        user_id: maskUserId(cellText(record.user_id)),
+        random_number: hidden(record.random_number),
+      };
   const row: Record<keyof typeof COLUMNS, Value> = {
     id: idText(record._id),
     status,
     reason: cellText(record.reason),
-    entries: status === "approved" ? (record.entries ?? 0) : 0,
+    entries: visibleEntries(status, record.entries),
     registered: taipeiTime(createdAt(record)),
     inv_num: cellText(record.inv_num),
     inv_date: cellText(record.inv_date),

@@ -1,8 +1,10 @@
 // A person's valid invoices in a campaign, and the writes that bring them in line with the caps.
+
 import type { Document } from "mongodb";
 import { idText } from "../mongo/ids.ts";
 import { byAge, createdAt } from "../records/age.ts";
 import type { RecordContext } from "../records/context.ts";
+import { visibleEntries } from "../records/entries.ts";
 import { isChangedByStaff } from "../records/history.ts";
 import type { Indexes } from "../records/indexes.ts";
 import type { StoredRecord } from "../records/record.ts";
@@ -11,7 +13,7 @@ import type { Entry } from "../records/verdict.ts";
 import type { Outcome } from "../records/write_verdicts.ts";
 import { holdsInvoice } from "../verify/duplicates.ts";
 import { allot } from "./caps.ts";
-import { type Campaign, ENTRY_PERSON } from "./store.ts";
+import { type Campaign, ENTRY_PERSON, spellingsOf } from "./store.ts";
 
 export const ENTRY_INDEXES: Indexes = (path) => [
   {
@@ -22,12 +24,12 @@ export const ENTRY_INDEXES: Indexes = (path) => [
 ];
 
 export function recordsOf(store: Store, campaign: Campaign, more: Document = {}): Document {
-  return { ...store.ofKind("invoice"), [store.path.campaign]: campaign.name, ...more };
+  return { ...store.ofKind("invoice"), [store.path.campaign]: { $in: spellingsOf(campaign) }, ...more };
 }
 
-/** The entries that a record holds now. Staff may have rejected it in the collection itself. */
+/** The entries that a record holds now. */
 export function entriesOf({ words }: RecordContext, record: StoredRecord): number {
-  return words.meaningOf(record.status) === "approved" ? (record.fantail?.entries ?? 0) : 0;
+  return visibleEntries(words.meaningOf(record.status), record.fantail?.entries);
 }
 
 interface Claim {

@@ -13,7 +13,7 @@ import { enterCarrierInvoices } from "./carriers.ts";
 import { Changes } from "./changes.ts";
 import { loadCampaigns, SavedCampaigns } from "./entries.ts";
 import { recordsOf, underCaps } from "./holders.ts";
-import { type Campaign, campaignsIn, ENTRY_PERSON, isCapped, savedCampaigns } from "./store.ts";
+import { type Campaign, campaignsIn, ENTRY_PERSON, isCapped, savedCampaigns, withSpellings } from "./store.ts";
 
 const READ_AT_ONCE = 1000;
 /** A record is tried again if another job or a person changed it between the read and the write. */
@@ -45,8 +45,9 @@ class CampaignJudge {
   }
 
   async judgeAll(): Promise<void> {
-    const { context, campaign } = this;
+    const { context } = this;
     const { store } = context;
+    const campaign = await withSpellings(store, this.campaign);
     const [show, total] = [progress("records judged again"), await store.records.estimatedDocumentCount()];
     const projection = workingFields(store, "receipt");
     const scan = (more?: Document): AsyncIterable<StoredRecord[]> =>

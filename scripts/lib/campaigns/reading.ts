@@ -1,6 +1,8 @@
 // Reads a campaign's records a batch at a time, so that a million take no more memory than a thousand.
+
 import type { Document, FindOptions, ObjectId } from "mongodb";
 import { inChunks } from "../mongo/bulk.ts";
+import { UTC_OFFSET_MS } from "../platform/calendar.ts";
 import type { Field, Values } from "../records/fields.ts";
 import { readStatusWords } from "../records/statuses.ts";
 import type { Store } from "../records/store.ts";
@@ -75,6 +77,6 @@ export async function* enteredByPerson(store: Store, campaign: Campaign, more: C
 
 /** As `2027-03-31 18:00:00`. Empty for a record that does not say when it was made. */
 export function taipeiTime(time: Date | number): string {
-  const shifted = new Date(Number(time) + 8 * 3_600_000);
+  const shifted = new Date(Number(time) + UTC_OFFSET_MS.Taipei);
   return shifted.getUTCFullYear() <= 9999 ? shifted.toISOString().slice(0, 19).replace("T", " ") : "";
 }

@@ -6,7 +6,7 @@ import { counted, type Report } from "../platform/report.ts";
 import type { Store } from "../records/store.ts";
 import { type CampaignFigures, figuresOf } from "./report_figures.ts";
 import { documentOf, pageOf } from "./report_page.ts";
-import { campaignNamed } from "./store.ts";
+import { campaignWithRecords } from "./store.ts";
 
 export type CampaignReport = CampaignFigures & Report & { path?: string };
 
@@ -19,7 +19,7 @@ interface Request {
 
 export async function campaignReport(store: Store, callsPerSecond: number, request: Request): Promise<CampaignReport> {
   const file = fileFor(request);
-  const figures = await figuresOf(store, await campaignNamed(store, request.campaign), callsPerSecond);
+  const figures = await figuresOf(store, await campaignWithRecords(store, request.campaign), callsPerSecond);
   if (file) await publish(file.place, file.path, request.overwrite, [documentOf(figures)]);
   const { campaign, invoices, by_status, entries, people } = figures;
   const summary =

@@ -1,19 +1,13 @@
 // A campaign's rules as `save_campaign` takes and stores them.
+
 import * as z from "zod";
+import { folded } from "../ministry/typed_text.ts";
 import { startOfDay } from "../platform/calendar.ts";
 import { InputError } from "../platform/errors.ts";
 import { count, day, flag } from "../platform/fields.ts";
 import { moment, readMoment } from "./moments.ts";
 
 const MOST_ENTRIES = 1_000_000;
-
-/** Text as it is compared: without case, width, spaces or invisible marks. */
-export function folded(text: string): string {
-  return text
-    .normalize("NFKC")
-    .replace(/[\s\p{Cf}]/gu, "")
-    .toLowerCase();
-}
 
 export function isTaxId(seller: string): boolean {
   return /^\d{8}$/.test(seller);

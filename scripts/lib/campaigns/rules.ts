@@ -1,15 +1,18 @@
 // A campaign's rules as pure functions: from a purchase to its entries, or to the reason why it has none.
+
 import Big from "big.js";
 import type { Receipt, ReceiptItem } from "../ministry/receipt.ts";
+import { folded } from "../ministry/typed_text.ts";
 import { memoize } from "../platform/memoize.ts";
 import { readMoment } from "./moments.ts";
-import { folded, isTaxId, type Rules } from "./rule_inputs.ts";
+import { isTaxId, type Rules } from "./rule_inputs.ts";
 
 export interface Refusal {
   status: "rejected" | "needs_review";
   reason:
     | "out_of_period"
     | "registered_late"
+    | "campaign_ended"
     | "carriers_excluded"
     | "wrong_seller"
     | "no_matching_items"

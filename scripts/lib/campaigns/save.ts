@@ -1,5 +1,7 @@
 // Stores a version of a campaign's rules, or shows what it would change.
+
 import { randomBytes } from "node:crypto";
+import { folded } from "../ministry/typed_text.ts";
 import { insertNew } from "../mongo/bulk.ts";
 import { actingUser } from "../platform/acting_user.ts";
 import { InputError } from "../platform/errors.ts";
@@ -11,7 +13,7 @@ import type { Change } from "./changes.ts";
 import { ENTRY_INDEXES } from "./holders.ts";
 import { judgeCampaign } from "./judge_campaign.ts";
 import { withLock } from "./lock.ts";
-import { folded, type Rules, refuseContradictions, ruleInputs } from "./rule_inputs.ts";
+import { type Rules, refuseContradictions, ruleInputs } from "./rule_inputs.ts";
 import { type Campaign, campaignId, campaignsIn, isCapped, type Version } from "./store.ts";
 
 export interface Saved {

@@ -1,10 +1,12 @@
 // Saved campaigns, and how their records are found. Records stay in the team's collection, one for each campaign entered.
+
 import { createHash } from "node:crypto";
 import type { Collection } from "mongodb";
 import * as z from "zod";
+import { folded, storedText } from "../ministry/typed_text.ts";
 import { InputError } from "../platform/errors.ts";
-import type { Store } from "../records/store.ts";
-import { capsPeople, folded, type Rules } from "./rule_inputs.ts";
+import { NoSuchCampaign, type Store } from "../records/store.ts";
+import { capsPeople, type Rules } from "./rule_inputs.ts";
 
 export interface Version {
   version: number;
@@ -17,8 +19,9 @@ export interface Campaign extends Version {
   _id: string;
   /** The team's collection that its records are in. */
   collection: string;
-  /** As its records spell it. */
   name: string;
+  /** Other ways in which the team's own form has written its name. Those of all records with entries are stored. */
+  spellings?: unknown[];
   /** Makes its person keys its own. */
   salt: string;
   /** The version that all its records have been judged by. It lags while a save is at work, or after one was killed. */
@@ -51,9 +54,29 @@ export function savedCampaigns(store: Store): Promise<Campaign[]> {
 
 /** Refuses an unknown name. The refusal lists no others, since a webhook hands it to whoever called. */
 export async function campaignNamed(store: Store, name: string): Promise<Campaign> {
+  if (!folded(name)) throw new InputError("campaign", "is required");
   const campaign = await campaignsIn(store).findOne({ _id: campaignId(store, name) });
-  if (!campaign) throw new InputError("campaign", `no campaign is saved as "${name}". save_campaign makes one`);
+  if (!campaign) throw new NoSuchCampaign(name);
   return campaign;
+}
+
+export function spellingsOf({ name, spellings = [] }: Campaign): unknown[] {
+  return [...new Set([name, ...spellings])];
+}
+
+/** What a record's campaign field has in common with the name of the campaign that it means. */
+export function nameKey(stored: unknown): string {
+  return folded(storedText(stored));
+}
+
+/** For work on all of a campaign's records, which may spell it in ways that no check has met yet. */
+export async function withSpellings(store: Store, campaign: Campaign): Promise<Campaign> {
+  const stored: unknown[] = await store.records.distinct(store.path.campaign);
+  return { ...campaign, spellings: stored.filter((each) => nameKey(each) === nameKey(campaign.name)) };
+}
+
+export async function campaignWithRecords(store: Store, name: string): Promise<Campaign> {
+  return withSpellings(store, await campaignNamed(store, name));
 }
 
 /** A campaign that may take new records. */

@@ -17,7 +17,7 @@ export interface Versioned extends Verdict {
 const GRANTED: Earning = { earned: 1, amount: "0" };
 
 export function recordRulesOf(campaign: Campaign): RecordRules {
-  const { name, version, rules } = campaign;
+  const { name, version, rules, purged_at } = campaign;
   const { screen, earn } = judgeBy(rules);
   const deadline = deadlineOf(rules);
   const refused = (refusal: Refusal): Versioned => ({ ...refusal, entries: 0, version });
@@ -30,6 +30,8 @@ export function recordRulesOf(campaign: Campaign): RecordRules {
   return {
     name,
     screen(record, day): Versioned | undefined {
+      if (purged_at && !record.fantail?.entry && createdAt(record) > Number(purged_at))
+        return refused({ status: "rejected", reason: "campaign_ended" });
       if (record.fantail?.carrier && !rules.carriers)
         return refused({ status: "rejected", reason: "carriers_excluded" });
       const refusal = screen(day, deadline ? createdAt(record) : 0);

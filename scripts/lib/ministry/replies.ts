@@ -60,3 +60,8 @@ export type Item = z.output<typeof item>;
 export type InvoiceReply = z.output<typeof invoiceReply>;
 export type CarrierHeader = z.output<typeof carrierHeader>;
 export type WinningList = z.output<typeof winningList>;
+
+/** Whether an invoice's status says that the seller voided or cancelled it. */
+export function isVoidStatus(invStatus: string): boolean {
+  return /作廢|註銷/.test(invStatus);
+}

@@ -29,6 +29,14 @@ export function narrow(text: string): string {
     .replace(/[\p{Pd}−─ー]/gu, "-");
 }
 
+/** Text as it is compared: without case, width, spaces or invisible marks. */
+export function folded(text: string): string {
+  return text
+    .normalize("NFKC")
+    .replace(/[\s\p{Cf}]/gu, "")
+    .toLowerCase();
+}
+
 /** `String` for a stored value, which may be an object with a key named toString. */
 export function storedText(value: unknown): string {
   return [value ?? []]

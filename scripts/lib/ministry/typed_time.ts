@@ -1,9 +1,8 @@
-import { DAY_MS, startOfDay } from "../platform/calendar.ts";
+import { DAY_MS, startOfDay, UTC_OFFSET_MS } from "../platform/calendar.ts";
 import { readDate } from "./typed_date.ts";
 import { readStored, UNCLEAR } from "./typed_text.ts";
 
 const HOUR_MS = 3_600_000;
-const TAIPEI_MS = 8 * HOUR_MS;
 const SPREADSHEET_EPOCH = startOfDay("Taipei", "1899-12-30").getTime();
 
 /** A time of day with its zone, if any: `下午 3:00:05`, `3:00 p.m.`, `15時00分`, `T15:00:00.5+08:00`. */
@@ -54,7 +53,7 @@ function sinceTaipeiMidnight(clock: Record<string, string | undefined>): number[
   const [hour, minute] = [Number(clock.hour), Number(clock.minute ?? 0)];
   const second = Number(clock.second?.replace(",", ".") ?? 0);
   if (hour > 23 || minute > 59 || second >= 61) return [];
-  const rest = minute * 60_000 + Math.round(second * 1000) + TAIPEI_MS - zoneMs(clock.zone);
+  const rest = minute * 60_000 + Math.round(second * 1000) + UTC_OFFSET_MS.Taipei - zoneMs(clock.zone);
   return hoursOf(hour, `${clock.before ?? ""} ${clock.after ?? ""}`).map((each) => each * HOUR_MS + rest);
 }
 
@@ -66,7 +65,7 @@ function hoursOf(hour: number, half: string): number[] {
 }
 
 function zoneMs(zone: string | undefined): number {
-  if (!zone) return TAIPEI_MS;
+  if (!zone) return UTC_OFFSET_MS.Taipei;
   const [, sign, hours = 0, minutes = 0] = /([+-])(\d\d?):?(\d\d)?$/.exec(zone) ?? [];
   return (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * 60_000;
 }

@@ -82,6 +82,8 @@ function refusalsIn(error: unknown): { index: number; code: number }[] {
 
 /** A cursor's documents, in chunks of `size` at most. It is closed however the loop over them ends. */
 export async function* inChunks<Item>(cursor: AbstractCursor<Item>, size: number): AsyncGenerator<Item[]> {
+  // The driver applies it only to documents that are read one by one.
+  if (Reflect.get(cursor, "transform")) throw new TypeError("inChunks cannot apply a cursor's map: map its chunks.");
   const collectGarbage = garbageCollector();
   try {
     while (await cursor.hasNext()) {

@@ -3,18 +3,18 @@ import { memoize } from "./memoize.ts";
 
 export const DAY_MS = 86_400_000;
 
-/** Hours ahead of UTC. Neither city has daylight saving time. */
-const UTC_OFFSET = { Taipei: 8, Seoul: 9 };
+/** Neither city has daylight saving time. */
+export const UTC_OFFSET_MS = { Taipei: 8 * 3_600_000, Seoul: 9 * 3_600_000 };
 
 const dayNumbered = memoize((daysSince1970: number) => new Date(daysSince1970 * DAY_MS).toISOString().slice(0, 10));
 
-export function dayIn(city: keyof typeof UTC_OFFSET, time: Date | number): string {
-  return dayNumbered(Math.floor((Number(time) + UTC_OFFSET[city] * 3_600_000) / DAY_MS));
+export function dayIn(city: keyof typeof UTC_OFFSET_MS, time: Date | number): string {
+  return dayNumbered(Math.floor((Number(time) + UTC_OFFSET_MS[city]) / DAY_MS));
 }
 
 /** The moment at which a day begins in a city. */
-export function startOfDay(city: keyof typeof UTC_OFFSET, day: string): Date {
-  return new Date(Date.parse(day) - UTC_OFFSET[city] * 3_600_000);
+export function startOfDay(city: keyof typeof UTC_OFFSET_MS, day: string): Date {
+  return new Date(Date.parse(day) - UTC_OFFSET_MS[city]);
 }
 
 export function addDays(day: string, days: number): string {

@@ -1,4 +1,5 @@
 // Contact details as a published winners' list shows them: enough for their owner to recognise, too little to reach them.
+import { plainPhone } from "./phone.ts";
 
 const EAST_ASIAN = "\\p{Script=Han}\\p{Script=Hangul}\\p{Script=Hiragana}\\p{Script=Katakana}";
 const NAME_PART = new RegExp(`([${EAST_ASIAN}][${EAST_ASIAN} ]*)|[^${EAST_ASIAN} ]+`, "gu");
@@ -26,10 +27,14 @@ export function maskName(name: unknown): string {
 /** A Taiwanese mobile number gives 0912***678 however it is written. Any other shows its last three digits at most. */
 export function maskPhone(phone: unknown): string {
   const text = textOf(phone);
-  const digits = text.replace(/\D/g, "");
-  const mobile = /^(?:(?:00)?886)?0?(9\d\d)\d{3}(\d{3})$/.exec(digits);
-  if (mobile) return `0${mobile[1]}***${mobile[2]}`;
+  const digits = plainPhone(text);
+  if (/^09\d{8}$/.test(digits)) return `${digits.slice(0, 4)}***${digits.slice(-3)}`;
   return text && `***${digits.length >= 8 ? digits.slice(-3) : ""}`;
+}
+
+/** Shows the last two characters of a member id that is long enough to keep its secret. */
+export function maskUserId(id: string): string {
+  return id && `***${id.length > 5 ? id.slice(-2) : ""}`;
 }
 
 /** amy@example.com gives a***@example.com. */

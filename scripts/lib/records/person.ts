@@ -1,5 +1,7 @@
 // Who a record belongs to. Repeats, guesses, caps, lookups and erasure all go by this.
+
 import { narrow, storedText, UNCLEAR } from "../ministry/typed_text.ts";
+import { plainPhone } from "../platform/phone.ts";
 
 /** The first of these that a record has says who its person is. */
 export const PERSON_FIELDS = ["user_id", "phone", "email", "name"] as const;
@@ -33,11 +35,4 @@ export function plainDetail(field: PersonField, value: unknown): string {
   if (field === "phone") return plainPhone(text);
   const plain = narrow(text).replace(/\s+/g, "").toLowerCase();
   return (field === "email" ? /.@./ : /[\p{L}\p{N}]/u).test(plain) ? plain : "";
-}
-
-/** A Taiwanese number in its national form, also if a number field has dropped its "+" or its 0. Others keep their digits. */
-function plainPhone(text: string): string {
-  if (/^09\d{8}$/.test(text)) return text;
-  const digits = narrow(text).replace(/\D/g, "");
-  return digits.length < 6 ? "" : digits.replace(/^(?:00)?8860?(?=\d{8})|^(?=9\d{8}$)/, "0");
 }

@@ -1,4 +1,5 @@
 import { idText } from "../mongo/ids.ts";
+import { isInCampaign, namesCampaign, usesCampaigns, visibleEntries } from "./entries.ts";
 import { sentenceForShopper } from "./reasons.ts";
 import type { StoredRecord } from "./record.ts";
 import { StatusWords } from "./statuses.ts";
@@ -20,17 +21,21 @@ export interface PublicStatus {
   entries?: number;
 }
 
-/** `wouldBe` is a dry run's verdict, which the record does not hold. */
-export function publicStatusOf(
-  store: Store,
-  record: StoredRecord,
-  wouldBe?: { status: string; reason?: string | null },
-): PublicStatus {
+/** A dry run's verdict, which the record does not hold. */
+type WouldBe = { status: string; reason?: string | null };
+
+export async function publicStatusOf(store: Store, record: StoredRecord, wouldBe?: WouldBe): Promise<PublicStatus> {
+  const shown = shownVerdictOf(store, record, wouldBe);
+  if (wouldBe || !isInCampaign(store, record, namesCampaign(record) && (await usesCampaigns(store)))) return shown;
+  return { ...shown, entries: visibleEntries(shown.status as Status, record.fantail?.entries) };
+}
+
+export function shownVerdictOf(store: Store, record: StoredRecord, wouldBe?: WouldBe): Omit<PublicStatus, "entries"> {
   const kind = store.kindOf(record);
   if (!kind) throw new NoSuchRecord();
   const words = new StatusWords(store.settings, kind);
   const status = (wouldBe?.status as Status | undefined) ?? words.meaningOf(record.status);
-  const { check, entries, history } = record.fantail ?? {};
+  const { check, history } = record.fantail ?? {};
   const reason = (wouldBe ? wouldBe.reason : status === "pending" ? check?.reason : record.reason) || null;
   // Only a sentence that fantail wrote: staff may keep notes in that field.
   const last = history?.at(-1);
@@ -41,6 +46,5 @@ export function publicStatusOf(
     reason: typeof reason === "string" ? reason : null,
     message: (last?.reason === reason && last.message) || sentenceForShopper(reason),
     check_after: status === "pending" && !wouldBe ? (check?.due_at ?? store.now()).toISOString() : null,
-    ...(entries !== undefined && !wouldBe && { entries: status === "approved" ? entries : 0 }),
   };
 }

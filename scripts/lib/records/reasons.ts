@@ -18,6 +18,7 @@ export const REASONS = {
   below_minimum: ["Below the campaign's minimum", "未達活動的消費門檻。"],
   over_limit: ["This person has reached the campaign's cap", "已達活動的登錄上限。"],
   carriers_excluded: ["The campaign no longer takes carriers' invoices", "本活動不適用載具發票。"],
+  campaign_ended: ["The campaign was purged before this record was decided", "活動已結束。"],
   rejected_by_hand: ["A person turned it down", "經人工審核，這筆資料未通過。"],
 
   ambiguous: ["A stored value can be read in more than one way", WITH_A_PERSON],

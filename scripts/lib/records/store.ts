@@ -35,6 +35,13 @@ export class NoSuchRecord extends InputError {
   }
 }
 
+/** The only refusal that passes by itself: when the campaign is saved. */
+export class NoSuchCampaign extends InputError {
+  constructor(name: string) {
+    super("campaign", `no campaign is saved as "${name}". save_campaign makes one`);
+  }
+}
+
 /** Connects, does the work, and closes on every path. */
 export async function withStore<Result>(
   settings: StoreSettings,

@@ -1,9 +1,11 @@
 // What the ministry has said of one invoice. Verdicts are derived from it, so no call is made for what is known.
+
 import type { Collection, Document } from "mongodb";
 import { Failure } from "../ministry/failures.ts";
 import type { QrProof } from "../ministry/qr.ts";
 import { type KeptReceipt, receiptOf } from "../ministry/receipt.ts";
 import type { InvoiceReply } from "../ministry/replies.ts";
+import { isVoidStatus } from "../ministry/replies.ts";
 import { invoiceKey } from "../ministry/term.ts";
 import type { Invoice } from "../ministry/typed_invoice.ts";
 import { readIsoDay } from "../platform/calendar.ts";
@@ -41,7 +43,6 @@ export type Learned = Omit<Facts, "calls">;
 
 const CONFIRMED = "已確認";
 const NOT_ISSUED = "該筆發票並無開立";
-const VOIDED = /作廢|註銷/;
 
 /** Version 0.1.0 counts its calls in the same documents, so both versions keep to one budget. */
 export function factsIn(store: Store): Collection<Facts> {
@@ -69,7 +70,7 @@ export function answerOf({ number, day: asked }: Question, reply: InvoiceReply, 
   if (reply.invNum !== number) return answer("other_number");
   const digits = reply.invDate?.replace(/\D/g, "");
   const day = digits ? (readIsoDay(digits) ?? digits.slice(0, 20)) : undefined;
-  if (VOIDED.test(gov_status)) return answer("voided", day ?? asked);
+  if (isVoidStatus(gov_status)) return answer("voided", day ?? asked);
   if (gov_status !== CONFIRMED && gov_status !== "") return answer("other_status", day ?? asked);
   if (!day) return new Failure("unreadable_reply", "no invoice date");
   // Consumers have no tax id, or one of zeros. Of a business buyer's invoice, little but the number and date comes back.

@@ -1,6 +1,8 @@
 // The invoices that came from carriers, as they are stored in the team's collection under a tag of their own.
+
 import type { Collection, Document, ObjectId } from "mongodb";
 import type { Receipt, ReceiptItem } from "../../ministry/receipt.ts";
+import { isVoidStatus } from "../../ministry/replies.ts";
 import { inChunks } from "../../mongo/bulk.ts";
 import { readIsoDay } from "../../platform/calendar.ts";
 import type { Indexes } from "../../records/indexes.ts";
@@ -72,7 +74,7 @@ function purchaseOf({ _id, data }: SyncedInvoice): SyncedPurchase {
     id: _id,
     binding: data.carrier_id,
     purchase: { invoice: data.invPeriod + data.invNum, day: readIsoDay(data.invDate) ?? "", ...receipt },
-    state: isValid ? "valid" : /作廢|註銷/.test(invStatus) ? "voided" : "other",
+    state: isValid ? "valid" : isVoidStatus(invStatus) ? "voided" : "other",
     donated: data.donated,
   };
 }

@@ -7,6 +7,8 @@ import { PERSON_FIELDS, type PersonField } from "../../records/person.ts";
 export const LONGEST_SUBMISSION = 16_000;
 const LONGEST_DETAIL = 254;
 const MOST_NAMED = 20;
+/** What people write in place of an email address, such as 無, - or N/A. */
+const PLACEHOLDER = /^([^a-z\d]*|n\/?a|no|none|nil|null|x+|0+)$/i;
 
 export type Fields = Record<string, unknown>;
 
@@ -63,6 +65,7 @@ export function readDetails(fields: Fields): Details {
     const text = exactText(fields, name, LONGEST_DETAIL);
     if (text) details[name] = text.trim();
   }
+  if (details.email && PLACEHOLDER.test(narrow(details.email))) delete details.email;
   if (details.email && !/^[^\s@]+@[^\s@]+$/.test(narrow(details.email))) {
     throw new InputError("email", "is not an email address");
   }

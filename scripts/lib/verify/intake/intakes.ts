@@ -1,4 +1,5 @@
 // What each of the three submit flows does with a request.
+
 import type { ObjectId } from "mongodb";
 import { idText } from "../../mongo/ids.ts";
 import { InputError } from "../../platform/errors.ts";
@@ -8,7 +9,7 @@ import { PENDING_CARRIERS, PENDING_INVOICES, type Queue } from "../../records/co
 import { ensureIndexes } from "../../records/indexes.ts";
 import { type PublicStatus, publicStatusOf } from "../../records/public_status.ts";
 import type { StoredRecord } from "../../records/record.ts";
-import { recordById, type Store, withStore } from "../../records/store.ts";
+import { NoSuchCampaign, recordById, type Store, withStore } from "../../records/store.ts";
 import { checkCarriers } from "../carriers/check.ts";
 import { secretKeyOf } from "../carriers/codes.ts";
 import { checkInvoices } from "../check.ts";
@@ -18,6 +19,7 @@ import { checkOne } from "../steps.ts";
 import type { CheckerFor } from "../worker.ts";
 import { CARRIER_FIELDS, carrierAsTyped, carrierSubmission, carriersAlike, readCarrier } from "./carrier_submission.ts";
 import { type Fields, readFields, unknownFields } from "./fields.ts";
+import { PartlyStored } from "./held.ts";
 import {
   type CampaignLookup,
   INVOICE_FIELDS,
@@ -75,7 +77,7 @@ export function invoicesIntake(lookUp: CampaignLookup): Intake<{ results: ItemRe
       return withStore(resources.invoice_store, async (store) => {
         const campaignNamed = memoize((name: string) => lookUp(store, name));
         const usual = typedCampaign(request.fields);
-        if (usual) await campaignNamed(usual);
+        if (usual && !request.isAcknowledged) await campaignNamed(usual);
         const readItem = async (item: unknown): Promise<Submission | InputError> => {
           try {
             const given = readFields(JSON.stringify(item));
@@ -89,9 +91,11 @@ export function invoicesIntake(lookUp: CampaignLookup): Intake<{ results: ItemRe
         const read = await Promise.all(items.map(readItem));
         const submissions = read.filter((each): each is Submission => !(each instanceof InputError));
         const statuses = await statusesOf(store, await storeInvoices(store, submissions, request));
-        // The request is then held, until that campaign is saved.
-        const unsaved = read.find((each) => each instanceof InputError && each.field === "campaign");
-        if (unsaved && request.isAcknowledged) throw unsaved;
+        const unsaved = read.find((each) => each instanceof NoSuchCampaign);
+        if (unsaved && request.isAcknowledged) {
+          const invoices = items.filter((_, at) => read[at] instanceof NoSuchCampaign);
+          throw new PartlyStored(unsaved, { invoices, campaign: usual });
+        }
         const results = read.map((each, at) => {
           const ignored = items[at]?.constructor === Object ? unknownFields(items[at] as Fields, INVOICE_FIELDS) : [];
           const result = each instanceof InputError ? { error: each.message, field: each.field } : statuses.shift();
@@ -153,7 +157,7 @@ async function storeInvoices(store: Store, submissions: Submission[], request: R
 async function statusesOf(store: Store, ids: ObjectId[]): Promise<PublicStatus[]> {
   const records = await store.records.find({ _id: { $in: ids } }, whole(store)).toArray();
   const byId = new Map(records.map((record) => [idText(record._id), record]));
-  return ids.map((id) => publicStatusOf(store, byId.get(idText(id)) as StoredRecord));
+  return Promise.all(ids.map((id) => publicStatusOf(store, byId.get(idText(id)) as StoredRecord)));
 }
 
 /** Whatever becomes of the check, the caller learns that the record is kept. The hourly run meets the same fault. */

@@ -1,7 +1,7 @@
 import { type QrProof, readLeftQr } from "../../ministry/qr.ts";
 import { readDate } from "../../ministry/typed_date.ts";
 import { type Invoice, readInvoice, readNumber, readRandom, valuesOf } from "../../ministry/typed_invoice.ts";
-import { narrow } from "../../ministry/typed_text.ts";
+import { folded, narrow, storedText } from "../../ministry/typed_text.ts";
 import { compactDay, dayIn } from "../../platform/calendar.ts";
 import { InputError } from "../../platform/errors.ts";
 import { byAge } from "../../records/age.ts";
@@ -66,7 +66,8 @@ class InvoiceSubmission implements Submission {
   }
 
   isRepeatOf(earlier: StoredRecord): boolean {
-    if (valuesIn(earlier) !== this.values || (earlier.campaign || undefined) !== this.fields.campaign) return false;
+    if (valuesIn(earlier) !== this.values) return false;
+    if (folded(storedText(earlier.campaign)) !== folded(this.fields.campaign ?? "")) return false;
     if (!isSamePerson(earlier, this.fields, "user_id")) return false;
     // A record with a forged check field, sent in the owner's name, must not stand in for the owner's own.
     const [{ qr, receipt } = {}, proof] = [earlier.fantail, this.fantail?.qr];

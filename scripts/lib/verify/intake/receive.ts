@@ -2,7 +2,6 @@
 // request, so no personal data stays in its database, and the flow's step is left with runs from the form.
 import * as z from "zod";
 import { type Account, twEinvoice } from "../../ministry/tw_einvoice.resource.ts";
-import { InputError } from "../../platform/errors.ts";
 import { readInput } from "../../platform/input.ts";
 import { log } from "../../platform/secrets.ts";
 import { api, storedArgs } from "../../platform/windmill.ts";
@@ -10,7 +9,7 @@ import { invoiceStore, type StoreSettings } from "../../records/invoice_store.re
 import { WIPE_AFTER, wipeThisRun } from "../people/run_history.ts";
 import { type Refusal, refusal } from "./answer.ts";
 import { type Fields, readFields, unknownFields } from "./fields.ts";
-import { hold } from "./held.ts";
+import { hold, leftToStore } from "./held.ts";
 
 export const INTAKE_NAMES = ["submit_invoice", "submit_invoices", "bind_carrier"] as const;
 
@@ -120,9 +119,8 @@ async function receive<Answer extends object>(
     if (ignored.length > 0) log(`Ignored: ${ignored.join(", ")}. The fields are ${intake.known.join(", ")}.`);
     return { ...(await intake.take(request, await resources())), ignored };
   } catch (error) {
-    // A campaign that is saved only after its first submissions came must not lose them.
-    const mayPass = !(error instanceof InputError) || (request?.isAcknowledged && error.field === "campaign");
-    if (request && receivedAt && mayPass) await hold(intake.name, request, await readResource("tw_einvoice"));
+    const left = request && receivedAt && leftToStore(request, error);
+    if (left) await hold(intake.name, left, await readResource("tw_einvoice"));
     const refused = refusal(error);
     return { ...refused, result: { ...refused.result, ...(ignored.length > 0 && { ignored }) }, ignored };
   }

@@ -1,12 +1,15 @@
 // Stores a submission once, however often and however closely together it is sent.
+
 import { hash, randomFillSync } from "node:crypto";
 import { type Document, ObjectId } from "mongodb";
 import pMap from "p-map";
 import { insertNew } from "../../mongo/bulk.ts";
 import { DAY_MS } from "../../platform/calendar.ts";
 import { SetupError } from "../../platform/errors.ts";
+import { createdAt } from "../../records/age.ts";
 import { openQueue, PENDING_CARRIERS, PENDING_INVOICES, type Queue } from "../../records/context.ts";
 import { nested, type Values } from "../../records/fields.ts";
+import { isDecidedByPerson } from "../../records/history.ts";
 import { ensureIndexes } from "../../records/indexes.ts";
 import { namedPerson, type Personal, type PersonField } from "../../records/person.ts";
 import type { Reason } from "../../records/reasons.ts";
@@ -124,7 +127,10 @@ export async function storeOnce(
       document = records.document({ ...submission, key: `${submission.key}/${version}` }, now, created);
       for (const refused of await insertNew(store.records, [document])) taken.add(refused);
     }
-    if (record) await askAgainIfDue(store, submission.kind, record);
+    if (record) {
+      await keepEarliest(store, [{ record, created }]);
+      await askAgainIfDue(store, submission.kind, record);
+    }
     return (record ?? (document as StoredRecord))._id;
   };
   return pMap(submissions, settle, { concurrency: 8 });
@@ -135,9 +141,42 @@ export function whole(store: Store): { projection: Document } {
   return { projection: workingFields(store, "submission") };
 }
 
-async function repeated(submission: Submission, records: StoredRecord[]): Promise<StoredRecord | undefined> {
+export async function repeated(submission: Submission, records: StoredRecord[]): Promise<StoredRecord | undefined> {
   for (const record of records) if (await submission.isRepeatOf(record)) return record;
   return undefined;
+}
+
+/** A repeat of a stored record, and when it was sent. */
+export interface Repeat {
+  record: StoredRecord;
+  created: Date;
+}
+
+/** A record was registered when it was first sent, whichever copy came to be stored. The team's own keep their times. */
+export async function keepEarliest(store: Store, repeats: Repeat[]): Promise<void> {
+  const earlier = repeats.filter(({ record, created }) => Number(created) < createdAt(record));
+  if (earlier.length === 0) return;
+  const { path, records } = store;
+  const ours = { "fantail.submitted": true };
+  const updates = earlier.map(({ record: { _id }, created }) => ({
+    updateOne: {
+      filter: { _id, ...ours, [path.created]: { $gt: created } },
+      update: { $set: { [path.created]: created } },
+    },
+  }));
+  await records.bulkWrite(updates, { ordered: false });
+  const ids = [...new Set(earlier.map(({ record }) => record._id))];
+  const late = await records
+    .find({ _id: { $in: ids }, ...ours, [path.reason]: "registered_late" }, whole(store))
+    .toArray();
+  if (late.length === 0) return;
+  const context = await openQueue(store, PENDING_INVOICES, { dryRun: false });
+  const reopened = late.filter((record) => !isDecidedByPerson(context.words, record));
+  await writeVerdicts(
+    context,
+    reopened.map((record) => ({ record, status: "pending", gov_status: NOT_ASKED_YET })),
+    {},
+  );
 }
 
 async function askAgainIfDue(store: Store, kind: Kind, record: StoredRecord): Promise<void> {

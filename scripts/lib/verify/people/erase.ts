@@ -8,11 +8,11 @@ import { idText } from "../../mongo/ids.ts";
 import { OutageError } from "../../platform/errors.ts";
 import { FIELDS, nested } from "../../records/fields.ts";
 import { PERSON_FIELDS, personOf, plainDetail } from "../../records/person.ts";
-import { publicStatusOf } from "../../records/public_status.ts";
+import { shownVerdictOf } from "../../records/public_status.ts";
 import type { StoredRecord } from "../../records/record.ts";
 import { type Store, workingFields } from "../../records/store.ts";
 import { syncedBy } from "../carriers/purchases.ts";
-import { CONTACT_FIELDS, type ContactField, ensureContactIndexes, recordsWith } from "./search.ts";
+import { CONTACT_FIELDS, type ContactField, ensureContactIndexes, everyRecordWith, recordsWith } from "./search.ts";
 
 const CHUNK = 1000;
 const PERSONAL: string[] = [...PERSON_FIELDS, "card_no", "card_encrypt"];
@@ -33,7 +33,7 @@ export async function erasePerson(
   options: { dryRun: boolean },
 ): Promise<Erased & { related: number }> {
   await ensureContactIndexes(store);
-  const records = await recordsWith(store, field, typed);
+  const records = await everyRecordWith(store, field, typed);
   const related = await countRelated(store, records);
   return { ...(await eraseRecords(store, { _id: { $in: records.map(({ _id }) => _id) } }, options)), related };
 }
@@ -49,11 +49,18 @@ async function countRelated(store: Store, records: StoredRecord[]): Promise<numb
   return ids.size - own;
 }
 
-/** Erases the people of the records that match. If it is cut short, running it again finishes the job. */
-export async function eraseRecords(store: Store, filter: Document, { dryRun }: { dryRun: boolean }): Promise<Erased> {
+/** Erases the people of the records that match. If it is cut short, running the same `job` again finishes it. */
+export async function eraseRecords(
+  store: Store,
+  filter: Document,
+  { dryRun, job = "person" }: { dryRun: boolean; job?: string },
+): Promise<Erased> {
   const erased = { invoices: 0, carriers: 0, purchases: 0 };
-  // It is thrown away, so that no pseudonym leads back to anyone.
-  const secret = randomBytes(32);
+  // The secret is kept until the job is done, so that a person gets one pseudonym, and no longer, so that none leads back.
+  const [chores, _id] = [store.own<{ _id: string; secret: string }>("chores"), `erasure/${job}`];
+  const fresh = { secret: randomBytes(32).toString("hex") };
+  const options = { upsert: true, returnDocument: "after" } as const;
+  const { secret } = (!dryRun && (await chores.findOneAndUpdate({ _id }, { $setOnInsert: fresh }, options))) || fresh;
   const found = store.records.find(
     { $and: [filter, { "fantail.erased": { $exists: false } }] },
     { projection: workingFields(store), batchSize: CHUNK },
@@ -70,6 +77,7 @@ export async function eraseRecords(store: Store, filter: Document, { dryRun }: {
     const updates = invoices.map((record) => anonymized(store, record, secret));
     if (updates.length > 0) await store.records.bulkWrite(updates, { ordered: false });
   }
+  if (!dryRun) await chores.deleteOne({ _id, secret });
   return erased;
 }
 
@@ -108,14 +116,14 @@ async function takeLeases(store: Store, ids: ObjectId[]): Promise<void> {
 }
 
 /** MongoDB builds the new document from the one that it has, so a verdict that was written meanwhile is kept. */
-function anonymized(store: Store, record: StoredRecord, secret: Buffer): AnyBulkWriteOperation<StoredRecord> {
+function anonymized(store: Store, record: StoredRecord, secret: string): AnyBulkWriteOperation<StoredRecord> {
   const { path } = store;
   const person = createHmac("sha256", secret).update(personOf(record)).digest("base64url").slice(0, 22);
   const kept = Object.fromEntries(
     FIELDS.filter((field) => !PERSONAL.includes(field)).map((field) => [field, `$${path[field]}`]),
   );
   // Staff may have written a note in place of fantail's sentence.
-  const message = { $literal: publicStatusOf(store, record).message };
+  const message = { $literal: shownVerdictOf(store, record).message };
   const entry = Object.fromEntries(HISTORY_KEPT.map((name) => [name, `$$this.${name}`]));
   const history = {
     $map: { input: "$fantail.history", in: { ...entry, replaced: { status: "$$this.replaced.status" } } },

@@ -4,11 +4,11 @@ import { readDate } from "../../ministry/typed_date.ts";
 import { readNumber } from "../../ministry/typed_invoice.ts";
 import { onlyReading, storedText } from "../../ministry/typed_text.ts";
 import { InputError } from "../../platform/errors.ts";
-import { type Contact, maskedContact } from "../../platform/masking.ts";
+import { type Contact, maskedContact, maskUserId } from "../../platform/masking.ts";
 import { byAge, createdAt } from "../../records/age.ts";
 import { findCopies } from "../../records/copies.ts";
-import { ensureIndexes } from "../../records/indexes.ts";
-import { type PublicStatus, publicStatusOf } from "../../records/public_status.ts";
+import { ensureIndexes, type Indexes } from "../../records/indexes.ts";
+import { type PublicStatus, publicStatusOf, shownVerdictOf } from "../../records/public_status.ts";
 import { meaningOf } from "../../records/reasons.ts";
 import { KIND_NAMES, type Kind, type StoredRecord } from "../../records/record.ts";
 import { readStatusWords } from "../../records/statuses.ts";
@@ -16,7 +16,9 @@ import { type Store, workingFields } from "../../records/store.ts";
 import type { Status } from "../../records/verdict.ts";
 import { CONTACT_FIELDS, type ContactField, ensureContactIndexes, hasDetail, recordsWith } from "./search.ts";
 
-export interface Criteria extends Partial<Record<ContactField | "inv_num" | "reason" | "campaign", string>> {
+export interface Criteria extends Partial<Record<ContactField | "inv_num" | "reason", string>> {
+  /** Every spelling of its name. */
+  campaign?: unknown[];
   status?: Status;
   limit: number;
 }
@@ -33,6 +35,15 @@ export interface FoundRecord extends PublicStatus, Contact {
   history: { at: Date; status: Status; reason: string | null; meaning: string; entries?: number; by: string | null }[];
 }
 
+/** Made by the first lookup that needs them. */
+const NEWEST_INDEXES: Indexes = (path) =>
+  Object.entries({
+    campaign: path.campaign,
+    status: path.status,
+    reason: path.reason,
+    wait: "fantail.check.reason",
+  }).map(([name, field]) => ({ name: `fantail_newest_${name}`, key: { [field]: 1, [path.created]: 1, _id: 1 } }));
+
 /** The newest `limit` of the records that meet every criterion, and how many there are. */
 export async function findRecords(
   store: Store,
@@ -47,20 +58,25 @@ export async function findRecords(
   await ensureContactIndexes(store);
   const projection = workingFields(store, "history.entries");
   const [detail] = details;
+  const newestOf = (records: StoredRecord[]): Promise<FoundRecord[]> => {
+    const newest = records.sort((a, b) => byAge(b, a)).slice(0, limit);
+    return Promise.all(newest.map((each) => shown(store, each)));
+  };
   if (!inv_num && !detail) {
-    const filter = await filterFor(store, criteria);
-    const newest = await store.records.find(filter, { projection, sort: { _id: -1 }, limit }).toArray();
-    return { total: await store.records.countDocuments(filter), records: newest.map((each) => shown(store, each)) };
+    await ensureIndexes(store, NEWEST_INDEXES);
+    const options = { projection, sort: { [store.path.created]: -1, _id: -1 }, limit } as const;
+    const filters = await filtersFor(store, criteria);
+    const found = await Promise.all(filters.map((filter) => store.records.find(filter, options).toArray()));
+    return { total: await store.records.countDocuments({ $or: filters }), records: await newestOf(found.flat()) };
   }
   const candidates = await (detail && !inv_num ? recordsWith(store, ...detail) : ofNumber(store, inv_num, projection));
   const records = candidates.filter((record) => {
-    const now = publicStatusOf(store, record);
+    const now = shownVerdictOf(store, record);
     const isAsked = (status ?? now.status) === now.status && (reason ?? now.reason) === now.reason;
     const isTheirs = details.every(([field, typed]) => hasDetail(record, field, typed));
-    return isAsked && isTheirs && (!campaign || record.campaign === campaign);
+    return isAsked && isTheirs && (!campaign || campaign.map(storedText).includes(storedText(record.campaign)));
   });
-  const newest = records.sort((a, b) => byAge(b, a)).slice(0, limit);
-  return { total: records.length, records: newest.map((each) => shown(store, each)) };
+  return { total: records.length, records: await newestOf(records) };
 }
 
 async function ofNumber(store: Store, typed: unknown, projection: Document): Promise<StoredRecord[]> {
@@ -69,27 +85,29 @@ async function ofNumber(store: Store, typed: unknown, projection: Document): Pro
   return (await findCopies({ store, projection }, [number], [])).get(number) ?? [];
 }
 
-async function filterFor(store: Store, { status, reason, campaign }: Criteria): Promise<Document> {
+/** No two match the same record, and an index gives each one's matches in order. */
+async function filtersFor(store: Store, { status, reason, campaign }: Criteria): Promise<Document[]> {
   const { path } = store;
-  const ofKind = async (kind: Kind): Promise<Document> => {
+  const ofKind = async (kind: Kind): Promise<Document[]> => {
     const words = await readStatusWords(store, kind);
     const pending = words.anyOf("pending");
     const reasons = [
       { [path.status]: pending, "fantail.check.reason": reason },
       { [path.status]: { $nin: pending.$in }, [path.reason]: reason },
     ];
-    return {
+    const filter = {
       ...store.ofKind(kind),
       ...(status && { [path.status]: words.anyOf(status) }),
-      ...(reason && { $or: reasons }),
+      ...(campaign && { [path.campaign]: { $in: campaign } }),
     };
+    return reason ? reasons.map((each) => ({ $and: [filter, each] })) : [filter];
   };
-  return { $or: await Promise.all(KIND_NAMES.map(ofKind)), ...(campaign && { [path.campaign]: campaign }) };
+  return (await Promise.all(KIND_NAMES.map(ofKind))).flat();
 }
 
-function shown(store: Store, record: StoredRecord): FoundRecord {
-  const status = publicStatusOf(store, record);
-  const [kind, created, userId] = [store.kindOf(record) as Kind, createdAt(record), storedText(record.user_id)];
+async function shown(store: Store, record: StoredRecord): Promise<FoundRecord> {
+  const status = await publicStatusOf(store, record);
+  const [kind, created] = [store.kindOf(record) as Kind, createdAt(record)];
   return {
     ...status,
     kind,
@@ -100,7 +118,7 @@ function shown(store: Store, record: StoredRecord): FoundRecord {
     inv_date: onlyReading(readDate(record.inv_date)) ?? null,
     created: new Date(created).toJSON(),
     ...maskedContact(record),
-    user_id: userId && `***${userId.length > 5 ? userId.slice(-2) : ""}`,
+    user_id: maskUserId(storedText(record.user_id)),
     erased: Boolean(record.fantail?.erased),
     history: (record.fantail?.history ?? []).map(({ at, status, reason, entries, by }) => ({
       at,

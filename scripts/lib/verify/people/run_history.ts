@@ -14,7 +14,7 @@ const WIPER = "f/fantail/webhooks/wipe_carrier_requests";
 /** The flows that are given personal data, and their scripts, which can be run alone. */
 const TYPED_INTO = [
   ...["submit_invoice", "submit_invoices", "bind_carrier", "find_records", "erase_person", "review_records"],
-  ...["webhooks/store_invoice", "webhooks/store_invoices", "webhooks/store_carrier"],
+  ...["webhooks/store_invoice", "webhooks/store_invoices", "webhooks/store_carrier", "webhooks/store_held_request"],
   ...["people/look_up_records", "people/erase_records", "review/decide_by_hand"],
 ].map((name) => `f/fantail/${name}`);
 /** Every answer to a submission has `ignored`, so these arguments are a preprocessor's answer and not the request. */

@@ -5,7 +5,15 @@ import { ensureIndexes } from "../../../records/indexes.ts";
 import type { StoredRecord } from "../../../records/record.ts";
 import type { Store } from "../../../records/store.ts";
 import { invoicesAlike } from "../invoice_submission.ts";
-import { ensureKeyIndex, KEY, NewRecords, type Submission } from "../submissions.ts";
+import {
+  ensureKeyIndex,
+  KEY,
+  keepEarliest,
+  NewRecords,
+  type Repeat,
+  repeated,
+  type Submission,
+} from "../submissions.ts";
 
 export interface Registration {
   submission: Submission;
@@ -27,9 +35,14 @@ export async function openWriter(store: Store, dryRun: boolean): Promise<Writer>
     if (!hasKeyless) return write(registrations, now);
     const submissions = registrations.map(({ submission }) => submission);
     const alike = await invoicesAlike(store, submissions);
-    const isNew = ({ submission }: Registration): boolean =>
-      !alike(submission).some((each) => submission.isRepeatOf(each));
-    return write(registrations.filter(isNew), now);
+    const [fresh, repeats] = [[] as Registration[], [] as Repeat[]];
+    for (const registration of registrations) {
+      const record = await repeated(registration.submission, alike(registration.submission));
+      if (record) repeats.push({ record, created: registration.created });
+      else fresh.push(registration);
+    }
+    if (!dryRun) await keepEarliest(store, repeats);
+    return write(fresh, now);
   };
 }
 
@@ -37,12 +50,16 @@ function inserter(store: Store): Writer {
   const records = new NewRecords(store, "invoice");
   return async (registrations, now) => {
     const documents = registrations.map(({ submission, created }) => records.document(submission, now, created));
-    const refused = await insertNew(store.records, documents);
-    const keys = new Set(refused.map(keyIn));
-    if ((await storedKeys(store, [...keys])).size < keys.size) {
-      throw new SetupError("A unique index of your own on the collection refuses some of the rows.");
-    }
-    return documents.length - refused.length;
+    const refused = new Set(await insertNew(store.records, documents));
+    const holders = await recordsByKey(store, [...refused].map(keyIn));
+    const repeats = registrations.flatMap(({ submission, created }, at) => {
+      if (!refused.has(documents[at] as StoredRecord)) return [];
+      const record = holders.get(submission.key);
+      if (!record) throw new SetupError("A unique index of your own on the collection refuses some of the rows.");
+      return { record, created };
+    });
+    await keepEarliest(store, repeats);
+    return documents.length - refused.size;
   };
 }
 
@@ -52,17 +69,15 @@ function counter(store: Store): Writer {
   const isFirst = (key: string): boolean => seen.size < seen.add(Buffer.from(key, "base64url").readUIntBE(0, 6)).size;
   return async (registrations) => {
     const keys = registrations.map(({ submission }) => submission.key).filter(isFirst);
-    return keys.length - (await storedKeys(store, keys)).size;
+    return keys.length - (await recordsByKey(store, keys)).size;
   };
 }
 
-async function storedKeys(store: Store, keys: string[]): Promise<Set<string>> {
-  if (keys.length === 0) return new Set();
-  const found = store.records.find(
-    { [KEY]: { $in: keys } },
-    { projection: { _id: 0, [KEY]: 1 }, batchSize: keys.length },
-  );
-  return new Set((await found.toArray()).map(keyIn));
+async function recordsByKey(store: Store, keys: string[]): Promise<Map<string, StoredRecord>> {
+  if (keys.length === 0) return new Map();
+  const options = { projection: store.project(["created"], ["submission"]), batchSize: keys.length };
+  const found = await store.records.find({ [KEY]: { $in: keys } }, options).toArray();
+  return new Map(found.map((record) => [keyIn(record), record]));
 }
 
 function keyIn({ fantail }: StoredRecord): string {
