@@ -60,6 +60,8 @@ const WORDS = new Map(
     wrong_verification_code: ["Wrong verification code", "驗證碼錯誤"],
     too_many_guesses: ["Too many wrong random numbers", "隨機碼錯誤次數過多"],
     registered_late: ["Registered too late", "超過登錄期限"],
+    campaign_ended: ["The campaign has ended", "活動已結束"],
+    carriers_excluded: ["Carriers do not take part", "不適用載具發票"],
     wrong_seller: ["Not one of the campaign's shops", "非活動指定店家"],
     no_matching_items: ["None of the campaign's items", "沒有活動指定商品"],
     below_minimum: ["Below the minimum", "未達消費門檻"],
