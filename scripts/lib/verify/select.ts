@@ -4,7 +4,6 @@ import { readIdentity } from "../ministry/typed_invoice.ts";
 import { inChunks } from "../mongo/bulk.ts";
 import { freeToTake, readRecords } from "../queue/leases.ts";
 import type { BatchResult } from "../queue/tally.ts";
-import { throwIfRefused } from "../queue/tally.ts";
 import { invoiceKeyOf } from "../records/copies.ts";
 import { namedPerson, PERSON_FIELDS } from "../records/person.ts";
 import type { StoredRecord } from "../records/record.ts";
@@ -64,7 +63,6 @@ async function followPeriod(context: InvoiceContext): Promise<BatchResult["count
     context,
     before ? { "fantail.history": { $exists: true } } : { $or: [rejected, { "fantail.callback": { $exists: true } }] },
   );
-  throwIfRefused([changed]);
   if (!context.dryRun) await kept.updateOne({ _id }, { $set: { period } }, { upsert: true });
   return changed.counts;
 }
