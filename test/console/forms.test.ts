@@ -1,9 +1,10 @@
 // What a developer sees in Windmill's own pages.
 import { expect, inject, test } from "vitest";
+import { daysAgo } from "../../cli/demo/campaign.ts";
 import { onWindmill, run, start } from "../support/engine.ts";
 import { call } from "../support/engine-windmill.ts";
 import { repoWith } from "../support/repo.ts";
-import { scene, times } from "../support/scene.ts";
+import { HOUR, scene, times } from "../support/scene.ts";
 import { browserFor, keepPicture } from "./support.ts";
 
 const LONG = { timeout: 600_000 };
@@ -20,6 +21,15 @@ test("the set-up check names the secrets that are stored in clear", async () => 
     },
   );
   expect(result.secrets_in_clear).toEqual(["invoice_store.uri", "tw_einvoice.app_id"]);
+});
+
+test("a submission from the form is answered with a sentence, in Taipei's time", async () => {
+  const stage = await scene();
+  const { number, day, random } = stage.campaign.unissued({ day: daysAgo(0) });
+  const answer = await stage.run("submit_invoice", { inv_num: number, inv_date: day, random_number: random });
+  const time = new Date(Date.parse(answer.check_after) + 8 * HOUR).toISOString().slice(0, 16).replace("T", " ");
+  expect(answer.wm_renderer).toBe("html");
+  expect(answer.html).toContain(`pending. The seller may not have uploaded it yet. It is checked from ${time}, Taipei`);
 });
 
 test.runIf(onWindmill)("forms and runs say what to do and what goes on", LONG, async (context) => {

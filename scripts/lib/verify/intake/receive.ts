@@ -3,9 +3,12 @@
 import * as z from "zod";
 import { type Account, twEinvoice } from "../../ministry/tw_einvoice.resource.ts";
 import { readInput } from "../../platform/input.ts";
+import { report } from "../../platform/report.ts";
 import { log } from "../../platform/secrets.ts";
 import { api, storedArgs } from "../../platform/windmill.ts";
 import { invoiceStore, type StoreSettings } from "../../records/invoice_store.resource.ts";
+import type { PublicStatus } from "../../records/public_status.ts";
+import { meaningOf } from "../../records/reasons.ts";
 import { WIPE_AFTER, wipeThisRun } from "../people/run_history.ts";
 import { type Refusal, refusal } from "./answer.ts";
 import { type Fields, readFields, unknownFields } from "./fields.ts";
@@ -86,7 +89,7 @@ export async function receiveInput<Answer extends object>(
   try {
     const input = readFields(json, Number.POSITIVE_INFINITY);
     if (process.env.WM_FLOW_STEP_ID !== "failure") {
-      return await receive(intake, { body: { ...input, ...extra } }, undefined, resources);
+      return withSentence(await receive(intake, { body: { ...input, ...extra } }, undefined, resources));
     }
     const answer = await receive(intake, input.event as Event, await timeOfRequest(), resources);
     // Windmill would answer 422 for a flow whose error handler ran.
@@ -96,6 +99,15 @@ export async function receiveInput<Answer extends object>(
   } finally {
     await wiping;
   }
+}
+
+/** A person reads the answer to a run from the form. */
+function withSentence<Answer extends object>(answer: Answer): Answer {
+  const { id, status, reason, check_after } = answer as Partial<PublicStatus>;
+  if (!status) return answer;
+  const next = check_after && new Date(check_after).toLocaleString("sv", { timeZone: "Asia/Taipei" }).slice(0, 16);
+  const parts = [`Record ${id}: ${status}`, meaningOf(reason), next && `It is checked from ${next}, Taipei time`];
+  return report(`${parts.filter(Boolean).join(". ")}.`, answer);
 }
 
 /** A request may have waited long for a worker, and its registration counts from when it came. */
