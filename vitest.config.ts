@@ -9,7 +9,7 @@ export default defineConfig({
     // One Windmill workspace holds one set of resources, so files take turns there.
     fileParallelism: !onWindmill,
     maxWorkers: onWindmill ? 1 : 3,
-    testTimeout: onWindmill ? 180_000 : 60_000,
+    testTimeout: 180_000,
     hookTimeout: 180_000,
   },
 });

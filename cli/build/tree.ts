@@ -20,6 +20,7 @@ export interface Layout {
   hasDefaultDependencies?: boolean;
   /** Both, if none. */
   only?: Half;
+  withoutConsole?: boolean;
 }
 
 type File = [path: string, content: string];
@@ -58,7 +59,7 @@ export async function deployedTree(layout: Layout): Promise<Map<string, string>>
         .map((flow) => flowFile(flow, layout)),
     )),
     ...triggers.map(triggerFile),
-    ...(layout.only === "sensors" ? [] : await consoleFiles(layout)),
+    ...(layout.only === "sensors" || layout.withoutConsole ? [] : await consoleFiles(layout)),
   ]);
 }
 

@@ -24,7 +24,9 @@ export async function install(argv: string[]): Promise<void> {
   const settings = document.toJS() ?? {};
 
   const hasDefaultDependencies = existsSync(join(repo, "dependencies", "package.json"));
-  const written = await writeTree(repo, { ...settings, hasDefaultDependencies, only });
+  // wmill bundles an app in dist/, and then deletes that folder with whatever else is in it.
+  const withoutConsole = only !== "sensors" && existsSync(join(repo, "dist"));
+  const written = await writeTree(repo, { ...settings, hasDefaultDependencies, only, withoutConsole });
   console.error(`Wrote ${written.length} files: ${FOLDER}${only ? ` (${only} only)` : ""} and its resource types.`);
 
   const excludes: string[] = settings.excludes ?? [];
@@ -38,7 +40,11 @@ export async function install(argv: string[]): Promise<void> {
   await upgradeSensors(repo, written);
   if (settings.skipResourceTypes)
     console.error("wmill.yaml skips resource types. Remove that, or fantail's have no forms.");
-  if (only !== "sensors") prepareForConsole(repo, document);
+  if (withoutConsole)
+    console.error(
+      "The console is left out, since wmill would delete your dist/ to bundle it. Move that folder, and install again.",
+    );
+  else if (only !== "sensors") prepareForConsole(repo, document);
   const plainPushWillDo = settings.includeTriggers && settings.includes?.some(coversFolder);
   console.error(`Deploy with: ${plainPushWillDo ? "npx wmill sync push" : PUSH_ALL}`);
 }
@@ -50,9 +56,6 @@ function prepareForConsole(repo: string, document: Document): void {
     document.delete("skipApps");
     writeFileSync(join(repo, "wmill.yaml"), document.toString({ lineWidth: 0 }));
   } else if (skipApps) console.error("wmill.yaml skips apps. Remove skipApps, or the console is not deployed.");
-  if (existsSync(join(repo, "dist"))) {
-    console.error("Move your dist/ before you push: wmill bundles the console there, and then deletes that folder.");
-  }
 }
 
 /** A kind that the repo already tracks in fantail's folder is its owner's to sync. */

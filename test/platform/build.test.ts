@@ -36,7 +36,10 @@ describe("the deployed tree", () => {
       "load.ts",
       `const scripts = await Promise.all(${JSON.stringify(paths)}.map((path) => import("./" + path + ".ts")));
       const { main } = await import("./f/fantail/sensors/count_rows.ts");
+      const noSettings = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response("", { status: 404 }) });
+      process.env.BASE_URL = noSettings.url.origin;
       const { rows } = await main({ path: import.meta.dir + "/data" }, "a.csv");
+      noSettings.stop(true);
       console.log(JSON.stringify({ rows, summaries: scripts.map(({ form }) => form.summary) }));`,
     );
     const { stdout, stderr } = await repo.exec(bunPath(), ["--no-install", "load.ts"]);

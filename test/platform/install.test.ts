@@ -11,6 +11,7 @@ const THEIRS = "# Our workspace\ndefaultTs: bun\nincludes:\n  - f/**\nexcludes: 
 test("an upgrade removes fantail's old files and none of the user's", async () => {
   const own = {
     "f/team/report.ts": "export function main() {}",
+    "dist/site.html": "<p>",
     "f/fantail/my_step.ts": "export function main() {}",
     "f/fantail/folder.meta.yaml": "owners: [g/data]\n",
   };
@@ -22,6 +23,7 @@ test("an upgrade removes fantail's old files and none of the user's", async () =
 
   expect((await repo.fantail("install")).code).toBe(0);
   expect(existsSync(join(repo.path, "f/fantail/retired.flow"))).toBe(false);
+  expect(repo.read("f/fantail/.generated"), "an app, whose bundling deletes dist/").not.toContain("raw_app");
   for (const [file, content] of Object.entries(own)) expect(repo.read(file)).toBe(content);
 });
 
