@@ -14,7 +14,8 @@ test(`a week without the ministry fails each run and costs no verdict (seed ${se
   const trial = await startTrial("week", isLong ? 10_000 : 300);
   const { dice, ministry } = trial;
   await trial.store();
-  const ways = [...Object.values(MISCHIEF), () => ({ code: 999 }), () => ({ code: 500 })];
+  const longPause = () => ({ status: 429, headers: { "retry-after": "3000" } });
+  const ways = [...Object.values({ ...MISCHIEF, 429: longPause }), () => ({ code: 999 }), () => ({ code: 500 })];
 
   for (let hour = 0; hour < WEEK_HOURS; hour += HOURS_APART) {
     ministry.misbehave = dice.pick(ways);

@@ -37,6 +37,8 @@ export interface Round {
 const RUNS = ["verify_invoices", "verify_invoices", "verify_invoices", "validate_carriers"];
 /** The rate is set so that a round lasts about this long, and faults find work to interrupt. */
 const ROUND_SECONDS = 2;
+/** Each 429 stops every job for a second. A round with `throttledAbove` has as many as it takes. */
+const MOST_PAUSES = 2;
 
 export async function storm(trial: Trial, rounds: Round[]) {
   const { campaign, ministry } = trial;
@@ -82,7 +84,7 @@ async function play(
   // A stream of its own, since how many calls a round makes differs from run to run.
   const luck = new Dice(String(dice.fraction()));
   const calmCalls = dice.between(0, records / 10);
-  let turn = 0;
+  let [turn, pauses] = [0, 0];
   const throttled = throttle(throttledAbove ?? Number.POSITIVE_INFINITY);
   ministry.misbehave = (form) => {
     if (lie) return LIES[lie](form);
@@ -91,6 +93,7 @@ async function play(
     if (!isDue) return { delayMs: luck.between(0, 20) };
     const kind = mischief.kinds[turn++ % mischief.kinds.length];
     served.add(kind);
+    if (kind === "429" && ++pauses > MOST_PAUSES) return undefined;
     return MISCHIEF[kind](form);
   };
 

@@ -6,6 +6,7 @@ import { expect, onTestFinished } from "vitest";
 import { Campaign, SECRET_KEY, storeResource } from "../../cli/demo/campaign.ts";
 import { startMinistry } from "../../cli/stand-ins/ministry/server.ts";
 import { DEFAULT_STATUS_WORDS } from "../../scripts/lib/records/invoice_store.resource.ts";
+import { ageFacts } from "../faults/time.ts";
 import { post, run, start } from "./engine.ts";
 import { mongoUri } from "./mongo.ts";
 
@@ -97,14 +98,7 @@ export async function scene({ store = {}, account = {}, resources: others = {} }
       );
     },
 
-    /** Makes what the ministry has said older. */
-    async ageFacts(ms) {
-      const facts = db.collection("fantail_calls");
-      for (const { _id, answers = {}, worked } of await facts.find().toArray()) {
-        for (const each of [...Object.values(answers), worked].filter(Boolean)) each.at = new Date(each.at - ms);
-        await facts.updateOne({ _id }, { $set: { answers, ...(worked && { worked }) } });
-      }
-    },
+    ageFacts: (ms) => ageFacts(db.collection("fantail_calls"), ms),
 
     /** MongoDB's clock cannot be set, so waits and leases are moved back instead. */
     async passTime(ms, fields = WAITS) {
