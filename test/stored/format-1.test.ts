@@ -53,12 +53,12 @@ test("a repeated submission finds its record, and a stored code opens", async ()
   expect((await run("validate_carriers")).by_status).toEqual({ bound: 1 });
 });
 
-// Not through the flow, whose six months will leave this invoice behind.
+// Not through the flow, whose look-back will leave this invoice behind.
 test("a carrier's invoice is not stored again", async () => {
   const { settings } = await restored();
   const header = { invNum: synced.data.invNum, invDate: { time: Date.parse("2026-12-05T12:00+08:00") } };
   const saved = await withStore(invoiceStore.parse(settings), (store) =>
-    new CarrierInvoices({ store }, carrier, "/ABC+123").saveHeaders([header]),
+    new CarrierInvoices({ store }, { carrier_id: carrier._id, card_no: "/ABC+123" }, [{}]).saveHeaders([header]),
   );
   expect(saved).toEqual({ added: 0, lackingItems: [] });
 });

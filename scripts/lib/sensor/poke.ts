@@ -51,11 +51,12 @@ async function runPokes<Input extends object>(source: Source<Input>, input: Inpu
 
   for (let wait = kept; ; ) {
     const poke = await attempt(source, input, circumstances(wait));
-    const next = await judged(wait, poke, now());
+    const pokedAt = now();
+    const next = await judged(wait, poke, pokedAt);
     // The step after this one judges the last poke of this job, as it does any script's.
     if (next.status !== "waiting") return poke;
     wait = next;
-    log(pokeLine(wait, now()));
+    log(pokeLine(wait, pokedAt));
     // The deadline is kept already. If the server is away, only the count of pokes suffers.
     await keepWait(wait).catch(notYet);
     let askedAt = now();
