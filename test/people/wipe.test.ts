@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { checkWipe } from "../../scripts/lib/verify/people/run_history.ts";
+import { run } from "../support/engine.ts";
 import { HOUR } from "../support/scene.ts";
 
 test("the set-up check fails on a run that is overdue for the wipe, and lists only jobs with no parent", async () => {
@@ -23,4 +24,11 @@ test("the set-up check fails on a run that is overdue for the wipe, and lists on
   job.ended -= 2 * HOUR;
   await expect(checkWipe()).rejects.toThrow(/personal data in 1 run /);
   expect(new Set(queries.map(({ has_null_parent }) => has_null_parent))).toEqual(new Set(["true"]));
+});
+
+test("a scheduled wipe sweeps the whole history, and says so for the next", async () => {
+  expect((await run("wipe_carrier_requests")).result).toMatchObject({
+    swept: true,
+    summary: expect.stringMatching(/^Wiped \d/),
+  });
 });
