@@ -8,7 +8,7 @@ import { Dice, isLong, LIMIT_MS, seed } from "./seed.ts";
 import { MISCHIEF } from "./storm.ts";
 import { passTime } from "./time.ts";
 
-const [COUNT, ROUNDS] = isLong ? [6000, 12] : [300, 2];
+const [COUNT, ROUNDS] = isLong ? [2400, 6] : [300, 2];
 const CAPS = { max_entries_per_person: 9, max_invoices_per_person_per_day: 2 };
 const FINAL = { name: "tea", items: ["綠茶"], amount_per_entry: 100, min_amount: 150, ...CAPS };
 

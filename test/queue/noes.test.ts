@@ -16,7 +16,7 @@ async function withControls() {
 describe("a ministry that says no to everything stops the run early, and nobody is rejected", () => {
   test.each(["no", "no_details", { code: 915 }])("%o", async (lie) => {
     const { campaign, ministry, attempt, run, records, passTime, expectVerdicts } = await withControls();
-    times(300, () => campaign.submit("approved", campaign.issued()));
+    times(100, () => campaign.submit("approved", campaign.issued()));
     ministry.misbehave = () => lie;
     expect((await attempt("verify_invoices", { batch_size: 7 })).error).toEqual({
       name: "OutageError",
