@@ -112,7 +112,7 @@ test("values and ids of any BSON type are read and settled", async () => {
   expect(new Set(listed.map(({ id }) => id)).size).toBe(ids.length);
 });
 
-test("replies that decide nothing go to a person, and passing faults wait", async () => {
+test("replies that decide nothing go to a person, and transient errors wait", async () => {
   const { campaign, run, expectVerdicts } = await scene();
   const replied = (expected, reply) => {
     const record = campaign.submit(expected, campaign.issued());

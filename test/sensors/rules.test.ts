@@ -93,7 +93,7 @@ describe.skipIf(!hasShared)("beside Airflow 3.1.8", () => {
   });
 });
 
-test("a passing fault is not yet, under the first deadline, and the timeout names it", () => {
+test("a transient error is not yet, under the first deadline, and the timeout names it", () => {
   const ours = play({ poke_interval: 10, timeout: 25 }, (poke) => poke === 2 && thrown("OutageError", "HTTP 500"));
   expect(ours.pokes).toEqual([0, 10.01, 20.02, 25]);
   expect(ours.error).toEqual({

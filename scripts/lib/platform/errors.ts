@@ -1,4 +1,4 @@
-/** The caller's input cannot be used. `field` names the input to mend. */
+/** The caller's input cannot be used. `field` names the input to fix. */
 export class InputError extends Error {
   override name = "InputError";
 
@@ -10,7 +10,7 @@ export class InputError extends Error {
   }
 }
 
-/** A resource or an account is wrong. Trying again will not help until a person mends it. */
+/** A resource or an account is wrong. Trying again will not help until a person fixes it. */
 export class SetupError extends Error {
   override name = "SetupError";
 }
