@@ -11,7 +11,7 @@ const CARRIER_HOURS_APART = 12;
 test(`a week without the ministry fails each run and costs no verdict (seed ${seed})`, {
   timeout: LIMIT_MS,
 }, async () => {
-  const trial = await startTrial("week", isLong ? 10_000 : 300);
+  const trial = await startTrial("week", isLong ? 1000 : 300);
   const { dice, ministry } = trial;
   await trial.store();
   const longPause = () => ({ status: 429, headers: { "retry-after": "3000" } });

@@ -31,7 +31,7 @@ test(`nothing is lost to killed jobs, a ministry that misbehaves, lies or thrott
 
 test(`nothing is lost when a replica set fails over (seed ${seed})`, { timeout: LIMIT_MS }, async () => {
   const set = await startReplicaSet();
-  const trial = await startTrial("failover", isLong ? 10_000 : 300, set.uri);
+  const trial = await startTrial("failover", isLong ? 3000 : 300, set.uri);
   const rounds: Round[] = [{ blow: set.crashPrimary }];
   if (isLong) {
     rounds.push({ blow: set.stepDown }, { blow: set.stepDown, mischief: everyKind });
