@@ -24,7 +24,7 @@ export async function startJob(name: string, args, resources, clock?: Clock) {
   const command = [join(PACKAGE_ROOT, "cli", "main.ts"), "run", name, "--args", JSON.stringify(args)];
   const { child, ended } = startBun([...command, "--resources", file], clock);
   const done = ended.finally(() => rm(folder, { recursive: true }));
-  return { done, kill: () => child.kill("SIGKILL") };
+  return { done, kill: () => child.kill("SIGKILL"), interrupt: () => child.kill("SIGINT") };
 }
 
 export function startBun(argv: string[], clock?: Clock) {

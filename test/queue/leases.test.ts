@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { daysAgo } from "../../cli/demo/campaign.ts";
 import { deal } from "../../scripts/lib/queue/fetch.ts";
+import { startJob } from "../faults/jobs.ts";
+import { onWindmill } from "../support/engine.ts";
 import { DAY, MINUTE, scene, times, until } from "../support/scene.ts";
 
 test("overlapping runs never ask twice", async () => {
@@ -134,4 +136,24 @@ test("the longest due go first, however many new records each run meets", async 
   expect((await run("verify_invoices", { limit: 6 })).more).toBe(true);
   const approved = await records.distinct("data.invNum", { "data.gov.status": "審核通過" });
   expect(approved).toEqual([...late.map(({ number }) => number), fresh[9].data.invNum]);
+});
+
+test.skipIf(onWindmill)("Ctrl-C gives back the leases and the calls that were not sent", async () => {
+  const { campaign, ministry, settings, account, db, records, save } = await scene({
+    account: { requests_per_second: 5 },
+  });
+  times(100, () => campaign.submit("", campaign.issued()));
+  await save();
+  const job = await startJob(
+    "verify_invoices",
+    {},
+    { "f/fantail/invoice_store": settings, "f/fantail/tw_einvoice": account },
+  );
+  await until(() => ministry.calls.length >= 3);
+  job.interrupt();
+  expect((await job.done).ok).toBe(false);
+  const counted = await db.collection("fantail_calls").find().toArray();
+  expect(counted.length).toBeGreaterThan(ministry.calls.length);
+  expect(counted.reduce((sum, { calls }) => sum + calls, 0)).toBe(ministry.calls.length);
+  expect(await records.countDocuments({ "fantail.lease": { $exists: true } })).toBe(0);
 });
