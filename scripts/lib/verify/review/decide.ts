@@ -32,12 +32,14 @@ export type Reviewed = Pick<Tallied, "counts" | "records"> & { by: string; dry_r
 export async function decideByHand(store: Store, campaigns: LoadCampaigns, review: Review): Promise<Reviewed> {
   const by = actingUser();
   const reviewer = { by, ...(review.note && { note: review.note }) };
-  const chosen = await selection(store, review);
+  const { chosen, kinds } = await selection(store, review);
   const contexts = await Promise.all(
-    [PENDING_INVOICES, PENDING_CARRIERS].map(async (queue) => {
-      const context = await withRules(await openQueue(store, queue, { dryRun: review.dry_run }), campaigns);
-      return { ...context, projection: workingFields(store, "receipt") };
-    }),
+    [PENDING_INVOICES, PENDING_CARRIERS]
+      .filter(({ kind }) => kinds.includes(kind))
+      .map(async (queue) => {
+        const context = await withRules(await openQueue(store, queue, { dryRun: review.dry_run }), campaigns);
+        return { ...context, projection: workingFields(store, "receipt") };
+      }),
   );
   const [tally, show] = [new Tally(), progress("records decided")];
   for (const context of contexts) {
@@ -80,16 +82,20 @@ export function reportOnReview(action: Review["action"], reviewed: Reviewed): Re
 }
 
 /** A mistyped id stops the whole decision, before anything is changed. */
-async function selection(store: Store, { ids, run_id, only_reason }: Review): Promise<Document> {
+async function selection(
+  store: Store,
+  { ids, run_id, only_reason }: Review,
+): Promise<{ chosen: Document; kinds: unknown[] }> {
   const reason = only_reason ? { [store.path.reason]: only_reason } : {};
   if (ids.length > 0 && run_id) throw new InputError("ids", "give either ids or run_id");
   if (ids.length === 0 && !run_id && !only_reason) throw new InputError("ids", "give ids, run_id or only_reason");
-  if (ids.length === 0) return { ...(run_id && { "fantail.run_id": run_id }), ...reason };
+  if (ids.length === 0)
+    return { chosen: { ...(run_id && { "fantail.run_id": run_id }), ...reason }, kinds: KIND_NAMES };
   const _id = { $in: ids.flatMap(typedIds) };
-  const stored = await store.records.distinct("_id", { _id, $or: KIND_NAMES.map(store.ofKind) });
-  const found = new Set(stored.flatMap((id) => [idText(id), String(id)]));
+  const stored = await store.records.find({ _id }, { projection: store.project(["tag"]) }).toArray();
+  const found = new Set(stored.filter(store.kindOf).flatMap((record) => [idText(record._id), String(record._id)]));
   const missing = ids.filter((id) => !found.has(id) && !found.has(id.toLowerCase()));
-  if (missing.length === 0) return { _id, ...reason };
+  if (missing.length === 0) return { chosen: { _id, ...reason }, kinds: stored.map(store.kindOf) };
   throw new InputError("ids", `no invoice or carrier has the id ${missing.slice(0, 5).join(", ")}`);
 }
 
