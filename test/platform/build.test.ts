@@ -36,10 +36,11 @@ describe("the deployed tree", () => {
       "load.ts",
       `const scripts = await Promise.all(${JSON.stringify(paths)}.map((path) => import("./" + path + ".ts")));
       const { main } = await import("./f/fantail/sensors/count_rows.ts");
-      const noSettings = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response("", { status: 404 }) });
-      process.env.BASE_URL = noSettings.url.origin;
+      const fetch = ({ url }) => url.includes("/jobs") ? Response.json({ created_at: new Date() }) : new Response("", { status: 404 });
+      const windmill = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch });
+      Object.assign(process.env, { BASE_URL: windmill.url.origin, WM_JOB_ID: "1" });
       const { rows } = await main({ path: import.meta.dir + "/data" }, "a.csv");
-      noSettings.stop(true);
+      windmill.stop(true);
       console.log(JSON.stringify({ rows, summaries: scripts.map(({ form }) => form.summary) }));`,
     );
     const { stdout, stderr } = await repo.exec(bunPath(), ["--no-install", "load.ts"]);
