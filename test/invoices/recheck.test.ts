@@ -95,3 +95,13 @@ test("with a fixed rechecked_since, the loop ends although it takes days", async
   };
   expect([await nextDay(), await nextDay(), await nextDay(), ministry.calls.length]).toEqual([true, true, false, 5]);
 });
+
+test("a long row of voids among an older system's approvals is believed by those just rechecked", async () => {
+  const { campaign, run, expectVerdicts } = await scene();
+  const good = () => campaign.submit("approved", campaign.issued(), APPROVED);
+  times(2, good);
+  times(25, () => campaign.submit("rejected voided", campaign.issued({ status: "作廢" }), APPROVED));
+  times(2, good);
+  await run("recheck_approved", { concurrency: 1 });
+  await expectVerdicts();
+});

@@ -88,7 +88,11 @@ export class CircuitBreaker<Item extends Queued, Outcome extends Result<Item>> {
     await this.noteAnswers(0);
     await this.finishFailures();
     this.doubt = (await this.noes.finish()) ?? this.doubt;
-    return { answered: this.answered, confirmed: !!this.noes.yesAt, ...(this.doubt && { doubt: this.doubt }) };
+    return {
+      answered: this.answered,
+      confirmed: !!this.noes.yesAt && !this.noes.isDoubted,
+      ...(this.doubt && { doubt: this.doubt }),
+    };
   }
 
   /** Other errors are this job's alone, and its flow retries it. */

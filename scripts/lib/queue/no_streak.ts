@@ -94,6 +94,8 @@ export class NoStreak<Item extends Queued, Outcome extends Result<Item>> {
 
   private async confirm(order: number): Promise<void> {
     try {
+      // What this job has just found good can then serve as a control.
+      await this.outlet.flush();
       const at = this.context.now();
       const { control_turn = 0, yes_at } = await this.shared.update({ $inc: { control_turn: 1 } });
       const controls = (await this.worker.noes?.controls(control_turn, CONTROLS)) ?? [];

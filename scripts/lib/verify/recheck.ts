@@ -22,15 +22,29 @@ export function isInRange(record: StoredRecord, range: { date_from?: string; dat
 }
 
 export function recheckInvoices(campaigns: LoadCampaigns): CheckerFor {
-  return async (opened, calls) =>
-    invoiceChecker(await withRules(opened, campaigns), calls, async (groups) =>
+  return async (opened, calls) => ({
+    ...invoiceChecker(await withRules(opened, campaigns), calls, async (groups) =>
       groups.map((records) => {
         const [record] = records as [StoredRecord];
         const invoice = readIdentity(record);
         if (!invoice) return { record, status: "approved", reason: "ambiguous" };
         return { records, run: () => recheck(calls, invoice, records, opened.now) };
       }),
-    );
+    ),
+    // An older system's approval is known to be good once a recheck has said so.
+    controls: {
+      $or: [
+        { "fantail.receipt": { $exists: true } },
+        { "fantail.recheck": { $exists: true }, "fantail.recheck.reason": null },
+      ],
+    },
+    async passes(record) {
+      const invoice = readIdentity(record);
+      if (!invoice) return undefined;
+      const { answer, outcomes } = await recheck(calls, invoice, [record], opened.now);
+      return outcomes[0]?.reason === "call_budget_spent" ? undefined : answer === "yes";
+    },
+  });
 }
 
 async function recheck(
