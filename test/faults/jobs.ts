@@ -8,6 +8,7 @@ import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { BUN_FLAGS, bunPath } from "../../bin/bun.js";
 import { PACKAGE_ROOT } from "../../cli/sources.ts";
+import { MAIN } from "../support/engine-local.ts";
 import { LIMIT_MS } from "./seed.ts";
 
 const HANGS_AFTER_MS = LIMIT_MS / 2;
@@ -21,7 +22,7 @@ export async function startJob(name: string, args, resources, clock?: Clock) {
   const folder = await mkdtemp(join(tmpdir(), "fantail-faults-"));
   const file = join(folder, "resources.json");
   await writeFile(file, JSON.stringify(resources));
-  const command = [join(PACKAGE_ROOT, "cli", "main.ts"), "run", name, "--args", JSON.stringify(args)];
+  const command = [MAIN, "run", name, "--args", JSON.stringify(args)];
   const { child, ended } = startBun([...command, "--resources", file], clock);
   const done = ended.finally(() => rm(folder, { recursive: true }));
   return { done, kill: () => child.kill("SIGKILL"), interrupt: () => child.kill("SIGINT") };

@@ -1,4 +1,4 @@
-// The size of the fault suite, and the seed that its choices come from. `npm run faults [seed]` is the long run.
+// The size of the fault suite, and the seed that its choices come from.
 import { createHash } from "node:crypto";
 
 export const isLong = process.env.FANTAIL_FAULTS === "long";

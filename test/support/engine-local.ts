@@ -5,20 +5,23 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { inject } from "vitest";
+import { BUN_FLAGS, bunPath } from "../../bin/bun.js";
 import { errorIn } from "../../cli/runner/outcome.ts";
 import { PACKAGE_ROOT } from "../../cli/sources.ts";
 import type { Ended, Options, PostOptions } from "./engine.ts";
 
 export const FANTAIL = join(PACKAGE_ROOT, "bin", "fantail.js");
+/** What that launcher starts on Bun. It has tests of its own, and leaving it out saves a fifth of each run. */
+export const MAIN = join(PACKAGE_ROOT, "cli", "main.ts");
 
 export async function start(name: string, args, resources, options: Options, flags: string[] = []) {
   const folder = await mkdtemp(join(tmpdir(), "fantail-run-"));
   const file = join(folder, "resources.json");
   await writeFile(file, JSON.stringify(resources));
-  const argv = [FANTAIL, "run", name, "--args", JSON.stringify(args), "--resources", file, ...flags];
-  const child = spawn(process.execPath, argv, {
+  const argv = [MAIN, "run", name, "--args", JSON.stringify(args), "--resources", file, ...flags];
+  const child = spawn(bunPath(), [...BUN_FLAGS, ...argv], {
     cwd: options.workspace ?? folder,
-    env: { ...process.env, ...recording(), ...options.env },
+    env: { ...process.env, no_proxy: "127.0.0.1", ...recording(), ...options.env },
     stdio: ["ignore", "pipe", "pipe"],
   });
   const done = Promise.all([text(child.stdout), text(child.stderr), once(child, "close")])

@@ -13,7 +13,8 @@ export default function setup({ provide, vitest }) {
   return () => {
     const run = new Set(readFileSync(record, "utf8").split("\n"));
     rmSync(folder, { recursive: true });
-    const allFiles = vitest.state.getFiles().length === filesUnder(join(PACKAGE_ROOT, "test"), ".test.ts").length;
+    const suite = filesUnder(join(PACKAGE_ROOT, "test"), ".test.ts").filter((file) => !file.startsWith("faults/"));
+    const allFiles = vitest.state.getFiles().length === suite.length;
     const neverRun = entryScripts().filter(({ file }) => !run.has(file));
     if (!allFiles || vitest.config.testNamePattern || neverRun.length === 0) return;
     console.error(`No test ran these on Bun:\n${neverRun.map(({ path }) => `  ${path}`).join("\n")}`);

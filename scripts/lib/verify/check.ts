@@ -3,6 +3,7 @@
 import * as z from "zod";
 import { Failure } from "../ministry/failures.ts";
 import { invoiceKey } from "../ministry/term.ts";
+import { readInvoice } from "../ministry/typed_invoice.ts";
 import { DAY_MS } from "../platform/calendar.ts";
 import { stateOf } from "../queue/context.ts";
 import type { Attempt, Task } from "../queue/worker.ts";
@@ -35,8 +36,25 @@ interface Asking {
 export function checkInvoices(campaigns: LoadCampaigns, graceDays: number = DEFAULT_GRACE_DAYS): CheckerFor {
   return async (opened, calls) => {
     const context = await withRules(opened, campaigns);
-    return invoiceChecker(context, calls, (groups) => plan(context, calls, graceDays, groups));
+    return {
+      ...invoiceChecker(context),
+      plan: (groups) => plan(context, calls, graceDays, groups),
+      // An older system's approval may be of an invoice that the ministry never had.
+      controls: { "fantail.receipt": { $exists: true }, "fantail.carrier": { $exists: false } },
+      passes: (record) => isStillValid(record, calls, context.now()),
+    };
   };
+}
+
+async function isStillValid(record: StoredRecord, calls: Calls, now: Date): Promise<boolean | undefined> {
+  const invoice = readInvoice(record);
+  if (typeof invoice === "string") return undefined;
+  const reply = await calls.about(invoiceKey(invoice), CALL_BUDGET.submissions, (ministry) =>
+    ministry.invoiceDetail(invoice),
+  );
+  if (!reply) return undefined;
+  const answer = reply instanceof Failure ? reply : answerOf(invoice, reply, now);
+  return "says" in answer && answer.says === "valid" && answer.items === "listed";
 }
 
 async function plan(

@@ -1,19 +1,14 @@
-// What the check and the recheck of invoices share: how they group, write, test the ministry and forget.
-import { Failure } from "../ministry/failures.ts";
-import { invoiceKey } from "../ministry/term.ts";
-import { readInvoice } from "../ministry/typed_invoice.ts";
+// What the check and the recheck of invoices share: how they group, write and forget.
 import { invoiceKeyOf, recordsOfInvoices } from "../records/copies.ts";
-import { CALL_BUDGET, type Calls } from "./calls.ts";
 import type { InvoiceOutcome } from "./duplicates.ts";
-import { answerOf, forgetAnswers, saveFacts } from "./facts.ts";
+import { forgetAnswers, saveFacts } from "./facts.ts";
 import { writeAndFollow } from "./judge_again.ts";
 import type { InvoiceContext } from "./rules.ts";
 import type { Checker } from "./worker.ts";
 
-export function invoiceChecker(context: InvoiceContext, calls: Calls, plan: Checker["plan"]): Checker {
+export function invoiceChecker(context: InvoiceContext): Pick<Checker, "keyOf" | "write" | "forget"> {
   return {
     keyOf: invoiceKeyOf,
-    plan,
     async write(outcomes: InvoiceOutcome[]) {
       // Facts first, and in a dry run too: a job that dies between the two has then wasted no call.
       await saveFacts(
@@ -22,22 +17,10 @@ export function invoiceChecker(context: InvoiceContext, calls: Calls, plan: Chec
       );
       return writeAndFollow(context, outcomes);
     },
-    // An older system's approval may be of an invoice that the ministry never had.
-    controls: { "fantail.receipt": { $exists: true }, "fantail.carrier": { $exists: false } },
-    async passes(record) {
-      const invoice = readInvoice(record);
-      if (typeof invoice === "string") return undefined;
-      const reply = await calls.about(invoiceKey(invoice), CALL_BUDGET.submissions, (ministry) =>
-        ministry.invoiceDetail(invoice),
-      );
-      if (!reply) return undefined;
-      const answer = !(reply instanceof Failure) && answerOf(invoice, reply, context.now());
-      return !!answer && "says" in answer && answer.says === "valid" && answer.items === "listed";
-    },
     async forget(records, since) {
       const keys = records.flatMap((record) => invoiceKeyOf(record) ?? []);
       await forgetAnswers(context.store, keys, since);
-      return recordsOfInvoices(context, records);
+      return context.dryRun ? [] : recordsOfInvoices(context, records);
     },
   };
 }

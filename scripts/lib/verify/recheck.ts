@@ -23,14 +23,14 @@ export function isInRange(record: StoredRecord, range: { date_from?: string; dat
 
 export function recheckInvoices(campaigns: LoadCampaigns): CheckerFor {
   return async (opened, calls) => ({
-    ...invoiceChecker(await withRules(opened, campaigns), calls, async (groups) =>
+    ...invoiceChecker(await withRules(opened, campaigns)),
+    plan: async (groups) =>
       groups.map((records) => {
         const [record] = records as [StoredRecord];
         const invoice = readIdentity(record);
         if (!invoice) return { record, status: "approved", reason: "ambiguous" };
         return { records, run: () => recheck(calls, invoice, records, opened.now) };
       }),
-    ),
     // An older system's approval is known to be good once a recheck has said so.
     controls: {
       $or: [
