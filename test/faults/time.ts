@@ -10,7 +10,7 @@ export async function passTime(db: Db, seconds: number) {
   const places = await records.find(waiting).project({ fantail: 1 }).toArray();
   await moveBack(records, waiting, places, seconds);
   for (const own of await db.collections()) {
-    if (own.collectionName === "fantail_calls") await ageFacts(own, seconds * 1000);
+    if (own.collectionName === "fantail_facts") await ageFacts(own, seconds * 1000);
     else if (own.collectionName === "fantail_rates" && seconds > 0) await own.deleteMany({});
     else if (own.collectionName.startsWith("fantail_"))
       await moveBack(own, {}, await own.find().limit(SAMPLED).toArray(), seconds);
@@ -22,7 +22,7 @@ export async function ageFacts(facts: Collection, ms: number) {
   const older = (object: string) => ({ $mergeObjects: [object, { at: { $subtract: [`${object}.at`, ms] } }] });
   const answers = { $map: { input: { $objectToArray: "$answers" }, in: { k: "$$this.k", v: older("$$this.v") } } };
   const worked = { $cond: ["$worked", older("$worked"), "$$REMOVE"] };
-  await facts.updateMany({ answers: { $exists: true } }, [{ $set: { answers: { $arrayToObject: answers }, worked } }]);
+  await facts.updateMany({}, [{ $set: { answers: { $arrayToObject: answers }, worked } }]);
 }
 
 async function moveBack(collection: Collection, filter, documents, seconds: number) {

@@ -98,7 +98,7 @@ export async function scene({ store = {}, account = {}, resources: others = {} }
       );
     },
 
-    ageFacts: (ms) => ageFacts(db.collection("fantail_calls"), ms),
+    ageFacts: (ms) => ageFacts(db.collection("fantail_facts"), ms),
 
     /** MongoDB's clock cannot be set, so waits and leases are moved back instead. */
     async passTime(ms, fields = WAITS) {

@@ -1,12 +1,13 @@
 // A term is two months of invoices: the ROC year, then the even month. March and April 2023 are 11204.
+import { memoize } from "../platform/memoize.ts";
 
 export const ROC_OFFSET = 1911;
 
-export function termOf(day: string): string {
+export const termOf = memoize((day: string): string => {
   const month = Number(day.slice(5, 7));
   const rocYear = Number(day.slice(0, 4)) - ROC_OFFSET;
   return String(rocYear * 100 + month + (month % 2)).padStart(5, "0");
-}
+});
 
 /** Letter pairs are reused, so only term and number together name an invoice. */
 export function invoiceKey(invoice: { number: string; day: string }): string {

@@ -15,7 +15,9 @@ export async function postForm(
   form: Record<string, string>,
   timeoutMs: number,
 ): Promise<{ body: unknown; retryAfterMs: number }> {
-  const signal = AbortSignal.timeout(Math.ceil(timeoutMs));
+  // AbortSignal.timeout would keep each answered call in memory until its time was up.
+  const stopper = new AbortController();
+  const [{ signal }, timer] = [stopper, setTimeout(() => stopper.abort(), timeoutMs)];
   try {
     const response = await fetch(url, {
       method: "POST",
@@ -31,6 +33,8 @@ export async function postForm(
       ? new Failure("timeout", `${timeoutMs / 1000} s`)
       : new Failure("connection_failed", networkCode(error));
     return { body, retryAfterMs: 0 };
+  } finally {
+    clearTimeout(timer);
   }
 }
 

@@ -29,10 +29,10 @@ export function dayOf(year: number, month: number, date: number): string | undef
 }
 
 /** Reads `YYYY-MM-DD` or `YYYYMMDD`. */
-export function readIsoDay(text: string): string | undefined {
+export const readIsoDay = memoize((text: string): string | undefined => {
   const parts = /^(\d{4})(-?)(\d\d)\2(\d\d)$/.exec(text.normalize("NFKC").trim());
   return parts ? dayOf(Number(parts[1]), Number(parts[3]), Number(parts[4])) : undefined;
-}
+});
 
 export function compactDay(day: string): string {
   return day.replaceAll("-", "");

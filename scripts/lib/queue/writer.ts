@@ -1,5 +1,5 @@
 /** Outcomes wait at most this long for others to share a write with. */
-const GATHER_MS = 100;
+const GATHER_MS = 250;
 const LARGEST_WRITE = 500;
 
 /** Gathers outcomes into bulk writes, one at a time, while calls go on. */

@@ -1,12 +1,17 @@
-// The ministry allows 99 queries an invoice. They are counted in its facts before they are sent, by every queue.
+// The ministry allows 99 queries an invoice. They are counted before they are sent, by every queue.
+import type { Collection } from "mongodb";
 import type { Ministry } from "../ministry/client.ts";
 import { Failure } from "../ministry/failures.ts";
 import { insertNew } from "../mongo/bulk.ts";
 import type { Store } from "../records/store.ts";
-import { factsIn } from "./facts.ts";
 
 /** Submissions may spend only a part, so that guesses cannot keep a recheck or a reviewer from asking. */
 export const CALL_BUDGET = { submissions: 70, all: 90 };
+
+/** By an invoice's term and number. */
+export function callsIn(store: Store): Collection<{ _id: string; calls: number }> {
+  return store.own("calls");
+}
 
 export class Calls {
   /** Counted, and not sent. A key stands here once for each such call. */
@@ -22,7 +27,7 @@ export class Calls {
   /** Counts the first call of each invoice that was never asked about, in one write. Gives the other keys. */
   async prepay(keys: string[]): Promise<Set<string>> {
     const askedBefore = await insertNew(
-      factsIn(this.store),
+      callsIn(this.store),
       keys.map((_id) => ({ _id, calls: 1 })),
     );
     const others = new Set(askedBefore.map(({ _id }) => _id));
@@ -56,20 +61,26 @@ export class Calls {
     return unlessThrottled(await ask(this.connect()));
   }
 
+  async spentOn(keys: string[]): Promise<Map<string, number>> {
+    if (keys.length === 0) return new Map();
+    const counts = callsIn(this.store).find({ _id: { $in: keys } });
+    return new Map((await counts.toArray()).map(({ _id, calls }) => [_id, calls]));
+  }
+
   async giveBack(): Promise<void> {
     const keys = [...this.unsent.splice(0), ...this.prepaid];
     this.prepaid.clear();
     if (keys.length === 0) return;
     const refunds = keys.map((_id) => ({ updateOne: { filter: { _id }, update: { $inc: { calls: -1 } } } }));
-    await factsIn(this.store).bulkWrite(refunds);
+    await callsIn(this.store).bulkWrite(refunds);
   }
 
   private async spend(_id: string, budget: number): Promise<boolean> {
-    const { matchedCount } = await factsIn(this.store).updateOne(
+    const { matchedCount } = await callsIn(this.store).updateOne(
       { _id, calls: { $lt: budget } },
       { $inc: { calls: 1 } },
     );
-    return matchedCount === 1 || (await insertNew(factsIn(this.store), [{ _id, calls: 1 }])).length === 0;
+    return matchedCount === 1 || (await insertNew(callsIn(this.store), [{ _id, calls: 1 }])).length === 0;
   }
 }
 

@@ -13,7 +13,7 @@ import { reopeningOf } from "../records/history.ts";
 import type { StoredRecord } from "../records/record.ts";
 import { CALL_BUDGET, type Calls } from "./calls.ts";
 import { holdsInvoice, type InvoiceOutcome } from "./duplicates.ts";
-import { answerOf, type Learned, learnedFrom, newestHeader, type Question, readFacts, together } from "./facts.ts";
+import { answerOf, type Facts, learnedFrom, newestHeader, type Question, readFacts, together } from "./facts.ts";
 import { Guesses, TOO_MANY_GUESSES } from "./guesses.ts";
 import { invoiceChecker } from "./invoice_checker.ts";
 import { DEFAULT_GRACE_DAYS, judge, screen, type Terms } from "./judge.ts";
@@ -95,7 +95,7 @@ async function plan(
 }
 
 /** The number that once worked is tried first, since its answer settles every other record of the invoice too. */
-function questionsFor(own: Question, facts: Learned | undefined): Question[] {
+function questionsFor(own: Question, facts: Facts | undefined): Question[] {
   const [random, day] = [facts?.worked?.random, newestHeader(facts)?.day];
   return random && day && random !== own.random ? [{ number: own.number, day, random }, own] : [own];
 }
@@ -109,7 +109,7 @@ class InvoiceCheck {
     private readonly graceDays: number,
     private readonly asking: Asking[],
     private readonly others: StoredRecord[],
-    private readonly known: Learned | undefined,
+    private readonly known: Facts | undefined,
   ) {
     this.records = [...others, ...asking.map(({ record }) => record)];
   }
@@ -134,7 +134,7 @@ class InvoiceCheck {
     let facts = this.known;
     for (const asking of open) {
       let outcome = this.outcomeOf(asking, facts, guesses);
-      let learned: Learned | undefined;
+      let learned: Facts | undefined;
       for (const question of outcome ? [] : questionsFor(asking.question, facts)) {
         const answer = await this.ask({ ...asking, question }, facts);
         if (answer instanceof Failure) return { ...attempt, failure: answer };
@@ -156,7 +156,7 @@ class InvoiceCheck {
 
   private outcomeOf(
     { record, question }: Asking,
-    facts: Learned | undefined,
+    facts: Facts | undefined,
     guesses: Guesses,
   ): InvoiceOutcome | undefined {
     if (guesses.areUsedUp(record, facts?.worked?.random)) return { ...TOO_MANY_GUESSES, record };
@@ -180,7 +180,7 @@ class InvoiceCheck {
     };
   }
 
-  private async ask({ record, question }: Asking, facts: Learned | undefined): Promise<Learned | Failure | undefined> {
+  private async ask({ record, question }: Asking, facts: Facts | undefined): Promise<Facts | Failure | undefined> {
     const { number, day, random = "", proof } = question;
     const reopened = reopeningOf(record);
     const budget = reopened?.byReviewer ? CALL_BUDGET.all : CALL_BUDGET.submissions;

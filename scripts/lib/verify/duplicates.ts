@@ -7,16 +7,16 @@ import { personOf } from "../records/person.ts";
 import type { Reason } from "../records/reasons.ts";
 import type { StoredRecord } from "../records/record.ts";
 import type { Outcome } from "../records/write_verdicts.ts";
-import type { Learned } from "./facts.ts";
+import type { Facts } from "./facts.ts";
 import { Guesses } from "./guesses.ts";
 import { judge, lenientTerms, screen } from "./judge.ts";
 import type { InvoiceContext } from "./rules.ts";
 
 export interface InvoiceOutcome extends Outcome {
   /** What the verdict was derived from, by which the invoice's other records can be judged too. */
-  facts?: Learned;
+  facts?: Facts;
   /** The part of that which is new, and not stored yet. */
-  learned?: Learned;
+  learned?: Facts;
 }
 
 export interface Ruling {

@@ -8,6 +8,7 @@ import type { InvoiceReply } from "../ministry/replies.ts";
 import { isVoidStatus } from "../ministry/replies.ts";
 import { invoiceKey } from "../ministry/term.ts";
 import type { Invoice } from "../ministry/typed_invoice.ts";
+import { insertNew } from "../mongo/bulk.ts";
 import { readIsoDay } from "../platform/calendar.ts";
 import type { Store } from "../records/store.ts";
 
@@ -31,22 +32,17 @@ export interface Answer {
 export interface Facts {
   /** The term and the number. */
   _id: string;
-  calls: number;
   /** The last answer to each question. */
-  answers?: Record<string, Answer>;
+  answers: Record<string, Answer>;
   /** The random number that the ministry gave the items for. */
   worked?: { random: string; at: Date; receipt: KeptReceipt };
 }
 
-/** What calls have added to an invoice's facts. */
-export type Learned = Omit<Facts, "calls">;
-
 const CONFIRMED = "已確認";
 const NOT_ISSUED = "該筆發票並無開立";
 
-/** Version 0.1.0 counts its calls in the same documents, so both versions keep to one budget. */
 export function factsIn(store: Store): Collection<Facts> {
-  return store.own("calls");
+  return store.own("facts");
 }
 
 export async function readFacts(store: Store, keys: string[]): Promise<Map<string, Facts>> {
@@ -78,22 +74,23 @@ export function answerOf({ number, day: asked }: Question, reply: InvoiceReply, 
   return answer(isBusiness ? "business_buyer" : "valid", day);
 }
 
-export function learnedFrom(question: Question, reply: InvoiceReply, answer: Answer): Learned {
+export function learnedFrom(question: Question, reply: InvoiceReply, answer: Answer): Facts {
   const [_id, { random }] = [invoiceKey(question), question];
-  const learned: Learned = { _id, answers: { [nameOf(question)]: answer } };
-  if (!random || !answer.day || !reply.details?.length) return learned;
+  const answers = { [nameOf(question)]: answer };
+  if (!random || !answer.day || !reply.details?.length) return { _id, answers };
   return {
-    ...learned,
+    _id,
+    answers,
     worked: { random, at: answer.at, receipt: { invoice: _id, ...receiptOf(reply, reply.details) } },
   };
 }
 
-export function together(known: Learned | undefined, learned: Learned): Learned {
+export function together(known: Facts | undefined, learned: Facts): Facts {
   return known ? { ...known, ...learned, answers: { ...known.answers, ...learned.answers } } : learned;
 }
 
 /** The newest answer that is about the invoice itself. */
-export function newestHeader(facts: Learned | undefined, after: number = 0): Answer | undefined {
+export function newestHeader(facts: Facts | undefined, after: number = 0): Answer | undefined {
   let newest: Answer | undefined;
   for (const answer of Object.values(facts?.answers ?? {})) {
     if (answer.day && Number(answer.at) > after && answer.at >= (newest?.at ?? 0)) newest = answer;
@@ -101,12 +98,14 @@ export function newestHeader(facts: Learned | undefined, after: number = 0): Ans
   return newest;
 }
 
-export async function saveFacts(store: Store, learned: Learned[]): Promise<void> {
-  if (learned.length === 0) return;
-  const updates = learned.map(({ _id, answers = {}, worked }) => {
+/** `first` are of invoices that had no facts when they were asked about. Inserting is several times cheaper. */
+export async function saveFacts(store: Store, first: Facts[], further: Facts[]): Promise<void> {
+  const additions = [...(await insertNew(factsIn(store), first)), ...further];
+  if (additions.length === 0) return;
+  const updates = additions.map(({ _id, answers, worked }) => {
     const $set: Document = worked ? { worked } : {};
     for (const [name, answer] of Object.entries(answers)) $set[`answers.${name}`] = answer;
-    return { updateOne: { filter: { _id }, update: { $set } } };
+    return { updateOne: { filter: { _id }, update: { $set }, upsert: true } };
   });
   await factsIn(store).bulkWrite(updates, { ordered: false });
 }
@@ -114,7 +113,5 @@ export async function saveFacts(store: Store, learned: Learned[]): Promise<void>
 /** Forgets what was said of these invoices since a time, when the ministry could not be believed. */
 export async function forgetAnswers(store: Store, keys: string[], since: Date): Promise<void> {
   const earlier = { $filter: { input: { $objectToArray: "$answers" }, cond: { $lt: ["$$this.v.at", since] } } };
-  await factsIn(store).updateMany({ _id: { $in: keys }, answers: { $exists: true } }, [
-    { $set: { answers: { $arrayToObject: earlier } } },
-  ]);
+  await factsIn(store).updateMany({ _id: { $in: keys } }, [{ $set: { answers: { $arrayToObject: earlier } } }]);
 }

@@ -5,7 +5,7 @@ import { type Invoice, readIdentity, readInvoice, valuesOf } from "../ministry/t
 import { addDays, DAY_MS, dayIn, startOfDay } from "../platform/calendar.ts";
 import type { StoredRecord } from "../records/record.ts";
 import type { Verdict } from "../records/verdict.ts";
-import { type Answer, type Learned, nameOf, newestHeader, type Question } from "./facts.ts";
+import { type Answer, type Facts, nameOf, newestHeader, type Question } from "./facts.ts";
 import type { Rules } from "./rules.ts";
 
 /** Sellers have two days to upload, so the first day worth asking on is the third after the sale. */
@@ -54,7 +54,7 @@ export function isTooYoung(day: string | undefined, now: Date): boolean {
 export function judge(
   record: StoredRecord,
   question: Question,
-  facts: Learned | undefined,
+  facts: Facts | undefined,
   rules: Rules,
   terms: Terms,
 ): Verdict | undefined {
@@ -67,7 +67,7 @@ export function underRules(record: StoredRecord, day: string, verdict: Verdict, 
   return { ...verdict, ...rules.judge(record, { ...verdict.receipt, day }) };
 }
 
-export function verdictOfFacts(question: Question, facts: Learned | undefined, terms: Terms): Verdict | undefined {
+export function verdictOfFacts(question: Question, facts: Facts | undefined, terms: Terms): Verdict | undefined {
   if (!facts) return undefined;
   const { after, staleUpTo } = terms;
   const isFresh = ({ at }: Answer): boolean => Number(at) > Math.max(after, staleUpTo);
@@ -82,11 +82,11 @@ export function verdictOfFacts(question: Question, facts: Learned | undefined, t
     if (isFresh(header) || terms.isTaken || verdict.reason === "other_date") return { ...verdict, receipt };
   }
   // A no about the date holds for every random number.
-  const aboutDay = Object.entries(facts.answers ?? {}).flatMap(([name, answer]) => {
+  const aboutDay = Object.entries(facts.answers).flatMap(([name, answer]) => {
     const isMissing = answer.says === "not_issued" && name.split(" ").length === 2 && name.startsWith(question.day);
     return isMissing || (answer === header && answer.day !== question.day) ? [answer] : [];
   });
-  const own = [facts.answers?.[nameOf(question)] ?? [], aboutDay].flat().find(isFresh);
+  const own = [facts.answers[nameOf(question)] ?? [], aboutDay].flat().find(isFresh);
   if (!own) return undefined;
   const { gov_status } = own;
   if (own.says === "not_issued") {
@@ -102,7 +102,7 @@ export function verdictOfFacts(question: Question, facts: Learned | undefined, t
 }
 
 /** A carrier's invoice is proven by the carrier's list, unless it is known to be void. */
-function verdictOfListed(record: StoredRecord, question: Question, facts: Learned | undefined): Verdict {
+function verdictOfListed(record: StoredRecord, question: Question, facts: Facts | undefined): Verdict {
   const header = newestHeader(facts);
   if (header && isVoid(question, header)) return verdictOfHeader(question, header);
   const receipt = record.fantail?.receipt;

@@ -15,7 +15,7 @@ import type { Verdict } from "../records/verdict.ts";
 import type { Written } from "../records/write_verdicts.ts";
 import { writeInvoiceVerdicts } from "./approve.ts";
 import { holdsInvoice, type InvoiceOutcome } from "./duplicates.ts";
-import { type Learned, newestHeader, type Question, readFacts } from "./facts.ts";
+import { type Facts, newestHeader, type Question, readFacts } from "./facts.ts";
 import { judge, lenientTerms, screen, underRules, verdictOfHeader } from "./judge.ts";
 import type { InvoiceContext } from "./rules.ts";
 
@@ -114,7 +114,7 @@ async function outcomesOf(
   const unasked: Verdict = { status: "pending", due_at: context.run.started_at };
   const outcomes: InvoiceOutcome[] = [];
   const open: { record: StoredRecord; question: Question }[] = [];
-  const add = (record: StoredRecord, verdict: Verdict, facts?: Learned): void => {
+  const add = (record: StoredRecord, verdict: Verdict, facts?: Facts): void => {
     const isValidAsBefore = verdict.status === "approved" && BY_RIVALS.includes(String(record.reason));
     if (isValidAsBefore ? !rivalsChanged : isAsStored(context, record, verdict)) return;
     const keepsReceipt = verdict.receipt === record.fantail?.receipt;

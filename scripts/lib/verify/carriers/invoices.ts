@@ -8,7 +8,8 @@ import { insertNew } from "../../mongo/bulk.ts";
 import { compactDay, dayIn } from "../../platform/calendar.ts";
 import type { RecordContext } from "../../records/context.ts";
 import type { Period } from "../../records/record.ts";
-import { factsIn } from "../facts.ts";
+import { callsIn } from "../calls.ts";
+import { readFacts } from "../facts.ts";
 import { isWithin } from "./months.ts";
 import { SYNCED_TAG, type SyncedInvoice, syncedBy, syncedIn } from "./purchases.ts";
 
@@ -109,8 +110,10 @@ export class CarrierInvoices {
           .filter(isWhole)
           .map((number) => invoiceKey({ number, day: listing.day })),
       );
-    if (keys.length > 0)
-      await factsIn(this.context.store).deleteMany({ _id: { $in: keys }, answers: { $exists: false } });
+    const { store } = this.context;
+    // One that was also registered on paper is known by its number anyway, and its calls must stay counted.
+    const onPaper = await readFacts(store, keys);
+    if (keys.length > 0) await callsIn(store).deleteMany({ _id: { $in: keys.filter((key) => !onPaper.has(key)) } });
   }
 }
 

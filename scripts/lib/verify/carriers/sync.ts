@@ -12,7 +12,6 @@ import type { Period, StoredRecord } from "../../records/record.ts";
 import type { Store } from "../../records/store.ts";
 import type { Outcome } from "../../records/write_verdicts.ts";
 import { CALL_BUDGET, type Calls } from "../calls.ts";
-import { readFacts } from "../facts.ts";
 import type { CheckerFor } from "../worker.ts";
 import { isOldest, sharedBarcodes } from "./bindings.ts";
 import { WRONG_CODE } from "./check.ts";
@@ -134,8 +133,8 @@ class CarrierSync {
 
   /** Those asked about least go first, so that stuck invoices never keep others waiting. Gives the last failure. */
   private async readItems(): Promise<{ failure?: Failure; isOutage?: boolean }> {
-    const facts = await readFacts(this.context.store, [...this.lackingItems.keys()]);
-    const spent = (listing: Listing): number => facts.get(budgetKeyOf(listing))?.calls ?? 0;
+    const counts = await this.calls.spentOn([...this.lackingItems.keys()]);
+    const spent = (listing: Listing): number => counts.get(budgetKeyOf(listing)) ?? 0;
     let [inARow, anyWorked] = [0, false];
     let last: Failure | undefined;
     for (const listing of [...this.lackingItems.values()].sort((a, b) => spent(a) - spent(b))) {

@@ -12,7 +12,7 @@ import { KINDS, type StoredRecord } from "../../records/record.ts";
 import { NOT_ASKED_YET } from "../../records/statuses.ts";
 import type { Verdict } from "../../records/verdict.ts";
 import type { Outcome } from "../../records/write_verdicts.ts";
-import { type Learned, newestHeader } from "../facts.ts";
+import { type Facts, newestHeader } from "../facts.ts";
 import { underRules } from "../judge.ts";
 import type { InvoiceContext } from "../rules.ts";
 
@@ -53,7 +53,7 @@ export function verdictOfDecision(
   context: InvoiceContext,
   record: StoredRecord,
   { action, run_id, only_reason, only_in_review, corrected }: Decision,
-  facts: Learned | undefined,
+  facts: Facts | undefined,
 ): Omit<Outcome, "record"> | PassedOver {
   const { words, queue } = context;
   const { yes, no } = KINDS[queue.kind];
@@ -81,7 +81,7 @@ export function verdictOfDecision(
 function approvalOf(
   { words, rulesOf }: InvoiceContext,
   record: StoredRecord,
-  facts: Learned | undefined,
+  facts: Facts | undefined,
 ): Verdict | PassedOver {
   const invoice = readIdentity(record);
   // The duplicate rule could not be kept. An older system's approval stays one all the same.
