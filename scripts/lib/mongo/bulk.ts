@@ -6,6 +6,7 @@ import {
   type OptionalUnlessRequiredId,
   type UpdateManyModel,
 } from "mongodb";
+import { garbageCollector } from "../platform/garbage.ts";
 
 const DUPLICATE_KEY = 11000;
 /** In `unchangedSinceRead` and `ofEach`, MongoDB looks for each record among all of its group. */
@@ -94,20 +95,4 @@ export async function* inChunks<Item>(cursor: AbstractCursor<Item>, size: number
   } finally {
     await cursor.close();
   }
-}
-
-/**
- * On a machine with memory to spare, Bun lets over 100 MB of garbage gather during a long read, whatever the job's own
- * limit. The returned function is told of the documents read, and spends a tenth of the time at most on collecting.
- */
-function garbageCollector(): (documents: number) => void {
-  // A read as short as a queue's batch needs none.
-  let [untilNext, notBefore] = [10_000, 0];
-  return (documents) => {
-    untilNext -= documents;
-    const began = performance.now();
-    if (untilNext > 0 || began < notBefore) return;
-    Reflect.get(globalThis, "Bun")?.gc(true);
-    [untilNext, notBefore] = [5000, began + 10 * (performance.now() - began)];
-  };
 }

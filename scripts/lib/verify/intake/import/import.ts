@@ -1,6 +1,7 @@
 // Reads a file of registrations as a stream, and stores each row as a submission.
 import { constants, open } from "node:fs/promises";
 import { InputError } from "../../../platform/errors.ts";
+import { garbageCollector } from "../../../platform/garbage.ts";
 import { errorCode } from "../../../platform/paths.ts";
 import { progress } from "../../../platform/progress.ts";
 import type { Store } from "../../../records/store.ts";
@@ -106,6 +107,7 @@ class Import {
   };
   private readonly campaigns = new Map<string, string | InputError>();
   private readonly writes: Promise<void>[] = [];
+  private readonly collectGarbage = garbageCollector();
   private writer: Promise<Writer> | undefined;
   private batch: Registration[] = [];
 
@@ -132,6 +134,7 @@ class Import {
           if (this.result.refused++ < MOST_LISTED) this.result.refused_rows.push(refusal);
         }
       }
+      this.collectGarbage(rows.length);
       if (reader.hasGivenUp) break;
       if (this.batch.length >= BATCH_ROWS) await this.flush();
     }
