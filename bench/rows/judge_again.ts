@@ -1,8 +1,17 @@
 // A changed rule judges a million invoices again, beside the least that MongoDB's driver needs for the same.
 import { BUN_FLAGS, bunPath } from "../../bin/bun.js";
-import { daysAgo } from "../../cli/demo/campaign.ts";
+import { daysAgo, type MadeUp } from "../../cli/demo/campaign.ts";
+import { allot } from "../../scripts/lib/campaigns/caps.ts";
 import type { Saved } from "../../scripts/lib/campaigns/save.ts";
+import { campaignNamed } from "../../scripts/lib/campaigns/store.ts";
+import { recordRulesOf } from "../../scripts/lib/campaigns/verdicts.ts";
+import type { KeptReceipt } from "../../scripts/lib/ministry/receipt.ts";
 import { invoiceKey } from "../../scripts/lib/ministry/term.ts";
+import { compactDay } from "../../scripts/lib/platform/calendar.ts";
+import { DEFAULT_STATUS_WORDS, invoiceStore } from "../../scripts/lib/records/invoice_store.resource.ts";
+import type { StoredRecord } from "../../scripts/lib/records/record.ts";
+import { withStore } from "../../scripts/lib/records/store.ts";
+import type { Entry } from "../../scripts/lib/records/verdict.ts";
 import { timed, timedRun } from "../row.ts";
 import { type Database, onStage, type Stage } from "../stage.ts";
 import { type NotedRow, shown } from "../table.ts";
@@ -22,9 +31,9 @@ export function judgeAgain(): Promise<NotedRow[]> {
 
 async function row(stage: Stage, kind: string, caps: object): Promise<NotedRow> {
   const database = await stage.load([]);
-  await fill(stage, database);
   const save = (rules: object) => timedRun<Saved>("save_campaign", { ...TEA, ...caps, ...rules }, database.resources);
-  const first = await save({});
+  await save({});
+  await fill(database);
   const preview = await save({ min_amount: MINIMUM, dry_run: true });
   const ours = await save({ min_amount: MINIMUM });
   const { changed } = ours.result;
@@ -45,44 +54,55 @@ async function row(stage: Stage, kind: string, caps: object): Promise<NotedRow> 
     target: "3 times the time at most",
     met: ratio <= 3,
     peakMb: ours.peakMb,
-    notes: [
-      `the preview: ${shown(preview.seconds)} s, ${shown(preview.peakMb)} MB`,
-      `the first save, which changes every record: ${shown(first.seconds)} s, ${shown(first.peakMb)} MB`,
-    ],
+    notes: [`the preview: ${shown(preview.seconds)} s, ${shown(preview.peakMb)} MB`],
   };
 }
 
-/** Approved invoices of three lines each, four to a person, as checks would have left them. */
-async function fill(stage: Stage, database: Database): Promise<void> {
-  const day = daysAgo(20);
-  await stage.fill(database, INVOICES, { letters: "SA", day, status: "approved" });
-  const serial = { $toInt: { $substrBytes: ["$data.invNum", 3, 7] } };
-  const tea = { $add: [100, { $mod: [{ $multiply: [serial, 7] }, 900] }] };
-  const line = (description: unknown, amount: unknown) => ({ description, quantity: "1", unit_price: amount, amount });
-  const receipt = {
-    invoice: { $concat: [invoiceKey({ number: "", day }), "$data.invNum"] },
-    ...{
-      seller_name: "示範商行",
-      seller_ban: "12345675",
-      seller_address: "示範市示範街2號",
-      time: "12:00:00",
-      currency: "",
-    },
-    total: { $toString: { $add: [tea, 60] } },
-    items: [
-      line("無糖綠茶 600ml", { $toString: tea }),
-      line({ $concat: ["商品 ", { $toString: { $mod: [serial, 20_011] } }] }, "59"),
-      line("購物袋", "1"),
-    ],
+/** Approved invoices of three lines each, as checks would have left them. A person's four lie far apart. */
+async function fill({ records, resources }: Database): Promise<void> {
+  const settings = invoiceStore.parse(resources["f/fantail/invoice_store"]);
+  await withStore(settings, async (store) => {
+    const campaign = await campaignNamed(store, TEA.name);
+    const [rules, day, at, people] = [recordRulesOf(campaign), daysAgo(20), store.now(), Math.ceil(INVOICES / 4)];
+    const claims = new Map<string, Entry[]>();
+    const recordOf = (serial: number): object => {
+      const [inv_num, user_id] = [`SA${10_000_000 + serial}`, String(serial % people)];
+      const typed = { inv_num, inv_date: compactDay(day), random_number: "0123", campaign: TEA.name };
+      const shopper = { user_id, name: `Shopper ${user_id}`, email: `shopper${user_id}@example.com` };
+      const receipt = receiptOf(invoiceKey({ number: inv_num, day }), serial);
+      const entry = rules.judge?.(shopper as StoredRecord, { ...receipt, day }).entry as Entry;
+      claims.set(user_id, [...(claims.get(user_id) ?? []), entry]);
+      const { entries = 0, message = "" } = allot(campaign.rules, claims.get(user_id) ?? []).at(-1) ?? {};
+      const [status, reason] = entries > 0 ? (["approved", ""] as const) : (["rejected", "over_limit"] as const);
+      const shown = { status: DEFAULT_STATUS_WORDS[status], reason, message, gov_status: "已確認" };
+      const history = [{ at, run_id: "check", status, reason, entries, replaced: {} }];
+      return store.document({
+        ...{ tag: store.tagOf("invoice"), created: new Date(Number(at) - INVOICES + serial), updated: at },
+        ...{ ...typed, ...shopper, ...shown },
+        fantail: { receipt, entry, entries, history, run_id: "check" },
+      });
+    };
+    let written: Promise<unknown> | undefined;
+    for (let first = 0; first < INVOICES; first += 5000) {
+      const made = Array.from({ length: Math.min(5000, INVOICES - first) }, (_, more) => recordOf(first + more));
+      await written;
+      written = records.insertMany(made as MadeUp[]);
+    }
+    await written;
+  });
+}
+
+function receiptOf(invoice: string, serial: number): KeptReceipt {
+  const tea = 100 + ((serial * 7) % 900);
+  const prices = { "無糖綠茶 600ml": String(tea), [`商品 ${serial % 20_011}`]: "59", 購物袋: "1" };
+  return {
+    ...{ invoice, seller_name: "示範商行", seller_ban: "12345675", seller_address: "示範市示範街2號" },
+    ...{ time: "12:00:00", currency: "", total: String(tea + 60) },
+    items: Object.entries(prices).map(([description, amount]) => ({
+      description,
+      quantity: "1",
+      unit_price: amount,
+      amount,
+    })),
   };
-  await database.records.updateMany({}, [
-    {
-      $set: {
-        "data.campaign": "tea",
-        "data.gov.reason": "",
-        "data.userId": { $toString: { $mod: [serial, Math.floor(INVOICES / 4) + 1] } },
-        fantail: { receipt, history: [{ at: "$$NOW", run_id: "check", status: "approved", reason: "" }] },
-      },
-    },
-  ]);
 }
