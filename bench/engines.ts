@@ -91,6 +91,6 @@ export async function onWindmill<Result>(work: (windmill: Windmill) => Promise<R
     await deployFantail(workspace);
     return await work(new Windmill(workspace));
   } finally {
-    await deleteWorkspace(workspace);
+    if (!process.env.FANTAIL_TEST_KEEP) await deleteWorkspace(workspace);
   }
 }

@@ -1,6 +1,13 @@
 // Verdicts follow changes, and people's decisions stand.
 import { expect, test } from "vitest";
 import { daysAgo } from "../../cli/demo/campaign.ts";
+import { loadCampaigns } from "../../scripts/lib/campaigns/entries.ts";
+import { readRecords } from "../../scripts/lib/queue/leases.ts";
+import { openQueue, PENDING_INVOICES } from "../../scripts/lib/records/context.ts";
+import { invoiceStore } from "../../scripts/lib/records/invoice_store.resource.ts";
+import { withStore } from "../../scripts/lib/records/store.ts";
+import { judgeInChunks } from "../../scripts/lib/verify/judge_again.ts";
+import { withRules } from "../../scripts/lib/verify/rules.ts";
 import { scene, times } from "../support/scene.ts";
 
 const idsOf = (...records) => records.map(({ _id }) => String(_id));
@@ -140,4 +147,18 @@ test("settling a doubt about the date lets no invoice past a campaign's period",
   await run("verify_invoices");
   await run("review_records", { action: "approve", only_reason: "other_date" });
   expect(await verdict(record)).toBe("rejected out_of_period");
+});
+
+test("a reviewer's rejection stands against a new judgement that had already read the record", async () => {
+  const { campaign, run, settings, verdict } = await scene({ store: { invoice_date_from: daysAgo(5) } });
+  const record = campaign.submit("", campaign.issued());
+  await run("verify_invoices");
+  expect(await verdict(record)).toBe("rejected out_of_period");
+  await withStore(invoiceStore.parse({ ...settings, invoice_date_from: daysAgo(20) }), async (store) => {
+    const context = await withRules(await openQueue(store, PENDING_INVOICES, { dryRun: false }), loadCampaigns);
+    const read = await readRecords(context, [record._id]);
+    await run("review_records", { action: "reject", ids: [String(record._id)] });
+    expect(await judgeInChunks(context)(read)).toMatchObject([{ status: "skipped" }]);
+  });
+  expect(await verdict(record)).toBe("rejected rejected_by_hand");
 });

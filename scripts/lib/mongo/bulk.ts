@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import {
   type AbstractCursor,
   type Collection,
@@ -81,18 +82,24 @@ function refusalsIn(error: unknown): { index: number; code: number }[] {
   return refusals.map(({ index, code }) => ({ index, code }));
 }
 
-/** A cursor's documents, in chunks of `size` at most. It is closed however the loop over them ends. */
+/** A cursor's documents, in chunks of `size` at most, read one ahead. It is closed however the loop ends. */
 export async function* inChunks<Item>(cursor: AbstractCursor<Item>, size: number): AsyncGenerator<Item[]> {
   // The driver applies it only to documents that are read one by one.
   if (Reflect.get(cursor, "transform")) throw new TypeError("inChunks cannot apply a cursor's map: map its chunks.");
   const collectGarbage = garbageCollector();
+  const read = async (): Promise<Item[]> => ((await cursor.hasNext()) ? cursor.readBufferedDocuments(size) : []);
+  let ahead = read();
   try {
-    while (await cursor.hasNext()) {
-      const chunk = cursor.readBufferedDocuments(size);
+    for (let chunk = await ahead; chunk.length > 0; chunk = await ahead) {
+      ahead = read();
+      // Its error is met after this chunk. The pause lets its request go out before the caller gets busy.
+      ahead.catch(() => {});
+      await setImmediate();
       collectGarbage(chunk.length);
       yield chunk;
     }
   } finally {
+    await ahead.catch(() => {});
     await cursor.close();
   }
 }

@@ -1,11 +1,12 @@
 // Verdicts follow changes: records are judged again from stored facts of any age, with no call. People's decisions stand.
-import type { Document } from "mongodb";
+import type { Document, ObjectId } from "mongodb";
 import { invoiceKey } from "../ministry/term.ts";
 import { readIdentity } from "../ministry/typed_invoice.ts";
+import { storedText } from "../ministry/typed_text.ts";
 import { inChunks } from "../mongo/bulk.ts";
 import { idText } from "../mongo/ids.ts";
 import { progress } from "../platform/progress.ts";
-import { isLeasedTo, lease } from "../queue/leases.ts";
+import { isLeasedTo, lease, release } from "../queue/leases.ts";
 import { type Tallied, Tally } from "../queue/tally.ts";
 import { invoiceKeyOf, recordsOfInvoices } from "../records/copies.ts";
 import { isChangedByStaff, isDecidedByPerson, reopeningOf } from "../records/history.ts";
@@ -191,16 +192,26 @@ async function writeUnleased(
 ): Promise<Written[]> {
   if (context.dryRun || outcomes.length === 0) return write(context, outcomes);
   const [leased, refused] = [new Set<string>(), new Set<string>()];
-  const ownerOnly = { ...context, projection: { "fantail.lease": 1 } };
+  const brief = { ...context, projection: context.store.project(["reason"], ["lease", "run_id"]) };
   for (let at = 0; at < outcomes.length; at += LEASED_AT_ONCE) {
     const records = outcomes.slice(at, at + LEASED_AT_ONCE).map(({ record }) => record);
+    const read = new Map(records.map((record) => [idText(record._id), record]));
     const taken = await lease(
-      ownerOnly,
+      brief,
       records.map(({ _id }) => _id),
       unchangedSinceRead(context.store.path, records),
     );
     for (const id of taken.refused) refused.add(id);
-    for (const record of taken.records) if (isLeasedTo(context, record)) leased.add(idText(record._id));
+    const decidedSince: ObjectId[] = [];
+    for (const record of taken.records.filter((each) => isLeasedTo(context, each))) {
+      const before = read.get(idText(record._id));
+      // One rejection can take the place of another, which the status does not show.
+      const isSame =
+        record.fantail?.run_id === before?.fantail?.run_id && storedText(record.reason) === storedText(before?.reason);
+      if (isSame) leased.add(idText(record._id));
+      else decidedSince.push(record._id);
+    }
+    await release(context, decidedSince);
   }
   const isOurs = ({ record }: InvoiceOutcome): boolean => leased.has(idText(record._id));
   const unwritten = outcomes
