@@ -2,6 +2,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { messageOf } from "../scripts/lib/platform/errors.ts";
 import { burst } from "./rows/burst.ts";
+import { campaignFlows } from "./rows/campaign_flows.ts";
 import { consoleRows } from "./rows/console.ts";
 import { measure as countRows } from "./rows/count_rows.ts";
 import { deferred } from "./rows/deferred.ts";
@@ -12,7 +13,8 @@ import { measure as fileLands } from "./rows/file_lands.ts";
 import { findDue } from "./rows/find_due.ts";
 import { importInvoices } from "./rows/import.ts";
 import { judgeAgain } from "./rows/judge_again.ts";
-import { others } from "./rows/others.ts";
+import { queueFlows } from "./rows/queue_flows.ts";
+import { sensorFlows } from "./rows/sensor_flows.ts";
 import { sharedRate } from "./rows/shared_rate.ts";
 import { slowReplies } from "./rows/slow_replies.ts";
 import { submit } from "./rows/submit.ts";
@@ -37,10 +39,12 @@ const TABLE: Record<string, () => Promise<NotedRow | NotedRow[]>> = {
   deferred,
   count_rows: countRows,
   download,
+  queue_flows: queueFlows,
+  campaign_flows: campaignFlows,
+  sensor_flows: sensorFlows,
 };
 
-/** `others` runs only when it is named. */
-const ROWS = new Map(Object.entries({ ...TABLE, others }));
+const ROWS = new Map(Object.entries(TABLE));
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(TABLE);
 const unknown = names.find((name) => !ROWS.has(name));

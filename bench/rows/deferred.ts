@@ -13,8 +13,6 @@ const MANY = Number(process.env.FANTAIL_BENCH_SENSORS || 1000);
 const FEW = Math.ceil(MANY / 10);
 const [INTERVAL, WINDOW] = [60, 120];
 const [PROBES, LANDINGS] = [120, 10];
-/** From the poller's look to the run's end: a worker takes up to 5 s to notice a resume, and then the sensor pokes. */
-const ENDING = 10;
 
 interface Done {
   id: string;
@@ -85,34 +83,35 @@ async function measure(windmill: Windmill, root: string): Promise<{ cpu: number;
     }
   };
 
-  const [idleWaits, idleCpu] = [await unrelatedWaits(), await cpuPerMinute(WINDOW)];
+  const [idleWaits, idleCpu] = [await unrelatedWaits(), await cpuPerMinute(INTERVAL)];
   await fillTo(FEW);
   const cpu = ((await cpuPerMinute(WINDOW)) - idleCpu) / FEW;
   await fillTo(MANY);
   began = Date.now();
-  const manyCpu = ((await cpuPerMinute(WINDOW)) - idleCpu) / MANY;
-  const rounds = await doneSince(began);
+  const manyCpu = ((await cpuPerMinute(INTERVAL)) - idleCpu) / MANY;
+  const land = async (id: string, index: number): Promise<{ landedAt: number; endedAt: number }> => {
+    await setTimeout((index * INTERVAL * 1000) / LANDINGS);
+    writeFileSync(join(root, `${ids.indexOf(id)}.csv`), "id\n1\n");
+    const landedAt = Date.now();
+    const ended = (): Promise<{ completed: boolean; result?: { status: string } }> =>
+      windmill.call("GET", `jobs_u/completed/get_result_maybe/${id}`);
+    while (!(await ended()).completed && Date.now() < landedAt + 3 * INTERVAL * 1000) await setTimeout(500);
+    if ((await ended()).result?.status !== "ready") throw new Error("A sensor did not end ready after its file landed");
+    return { landedAt, endedAt: Date.now() };
+  };
+  const [busyWaits, landings] = await Promise.all([unrelatedWaits(), Promise.all(ids.slice(-LANDINGS).map(land))]);
+
+  const rounds = await doneSince(began, `&args=${encodeURIComponent('{"poller":{}}')}`);
   if (rounds.length === 0 || rounds.some(({ success }) => !success))
     throw new Error("The poller did not run as it should");
-  // By rounds, since the window's end may cut one off.
-  const roundMs =
-    rounds.reduce((sum, { duration_ms }) => sum + duration_ms, 0) / Math.min(rounds.length, WINDOW / INTERVAL);
+  const roundMs = rounds.reduce((sum, { duration_ms }) => sum + duration_ms, 0) / rounds.length;
   const workerMs = (roundMs * (60 / INTERVAL)) / MANY;
-  const busyWaits = await unrelatedWaits();
-
-  const delays = await Promise.all(
-    ids.slice(-LANDINGS).map(async (id, index) => {
-      await setTimeout((index * INTERVAL * 1000) / LANDINGS);
-      writeFileSync(join(root, `${ids.indexOf(id)}.csv`), "id\n1\n");
-      const landedAt = Date.now();
-      const ended = (): Promise<{ completed: boolean; result?: { status: string } }> =>
-        windmill.call("GET", `jobs_u/completed/get_result_maybe/${id}`);
-      while (!(await ended()).completed && Date.now() < landedAt + 3 * INTERVAL * 1000) await setTimeout(250);
-      if ((await ended()).result?.status !== "ready")
-        throw new Error("A sensor did not end ready after its file landed");
-      return (Date.now() - landedAt) / 1000;
-    }),
+  // Only a round can have resumed a sensor, so it was the last that began before the sensor ended.
+  const starts = rounds.map(({ started_at }) => Date.parse(started_at));
+  const delays = landings.map(
+    ({ landedAt, endedAt }) => (Math.max(...starts.filter((at) => at < endedAt)) - landedAt) / 1000,
   );
+  const endings = landings.map(({ landedAt, endedAt }, at) => (endedAt - landedAt) / 1000 - (delays[at] ?? 0));
 
   const [idle, busy, slowest] = [median(idleWaits), median(busyWaits), Math.max(...delays)];
   const waiting = `with ${shown(MANY)} deferred sensors waiting`;
@@ -140,14 +139,14 @@ async function measure(windmill: Windmill, root: string): Promise<{ cpu: number;
         notes: [`at worst ${shown(Math.max(...busyWaits))} ms, and idle ${shown(Math.max(...idleWaits))} ms`],
       },
       {
-        work: `From a file's landing to the end of its sensor's run, ${waiting}`,
+        work: `From a file's landing to the round that notices it, ${waiting}`,
         beside: "the interval",
         ours: { value: slowest, unit: `s at worst, of ${delays.length}` },
         theirs: { value: INTERVAL, unit: "s" },
         ratio: slowest / INTERVAL,
-        target: `seen by the next round, and ended within ${ENDING} s of it`,
-        met: slowest <= INTERVAL + ENDING,
-        notes: [`median ${shown(median(delays))} s`],
+        target: "the interval at most",
+        met: slowest <= INTERVAL,
+        notes: [`median ${shown(median(delays))} s; the run ends ${shown(Math.max(...endings))} s later at most`],
       },
     ],
   };

@@ -20,41 +20,56 @@ async function jobsThatHoldDetails() {
 
 const idle = () => until(async () => (await call("GET", "jobs/queue/list?scheduled_for_before_now=true")).length === 0);
 
-async function tokenFor(...scopes) {
-  return { ...inject("workspace"), token: await call("POST", "/users/tokens/create", { scopes }) };
+/** A user who is no admin, and may only read fantail's folder. */
+async function siteOwner() {
+  const email = "site@example.com";
+  await call("POST", "workspaces/add_user", { email, is_admin: false, operator: false });
+  const { username } = (await call("GET", "users/list")).find((user) => user.email === email);
+  await call("POST", "acls/add/folder/fantail", { owner: `u/${username}`, write: false });
+  const expiration = new Date(Date.now() + 3_600_000);
+  const token = await call("POST", "/users/tokens/impersonate", { impersonate_email: email, expiration });
+  return { ...inject("workspace"), token };
 }
 
-test.skipIf(!onWindmill)("the narrowest token works, and its calls leave nothing to wipe", async () => {
-  const { campaign, ministry, records, run } = await scene();
-  await run("wipe_carrier_requests");
-  ministry.api.addCarrier({ barcode: CARRIER.card_no, code: CARRIER.verification_code });
-  const invoice = () => typed(campaign.issued({ random: RANDOM }), AMY);
-  const bodies = {
-    submit_invoice: invoice,
-    submit_invoices: () => ({ invoices: [invoice()] }),
-    bind_carrier: () => CARRIER,
-  };
-  for (const [flow, body] of Object.entries(bodies)) {
-    for (const route of [flow, `${flow}_async`]) {
-      const site = await tokenFor(`http_triggers:read:f/fantail/${route}`);
-      await api(site, "POST", `/r/${await routeUrl(`fantail/${route}`)}`, body());
-      await expect(api(site, "POST", `/r/${await routeUrl("fantail/record_status")}`, {})).rejects.toThrow(/40[13]/);
-      await expect(api(site, "GET", "resources/get_value/f/fantail/invoice_store")).rejects.toThrow(/40[13]/);
+test.skipIf(!onWindmill)(
+  "the narrowest token of a user who is no admin works, and its calls leave nothing to wipe",
+  async () => {
+    const { campaign, ministry, records, run } = await scene();
+    await run("wipe_carrier_requests");
+    const owner = await siteOwner();
+    const tokenFor = async (...scopes) => ({
+      ...owner,
+      token: await api(owner, "POST", "/users/tokens/create", { scopes }),
+    });
+    ministry.api.addCarrier({ barcode: CARRIER.card_no, code: CARRIER.verification_code });
+    const invoice = () => typed(campaign.issued({ random: RANDOM }), AMY);
+    const bodies = {
+      submit_invoice: invoice,
+      submit_invoices: () => ({ invoices: [invoice()] }),
+      bind_carrier: () => CARRIER,
+    };
+    for (const [flow, body] of Object.entries(bodies)) {
+      for (const route of [flow, `${flow}_async`]) {
+        const site = await tokenFor(`http_triggers:read:f/fantail/${route}`);
+        await api(site, "POST", `/r/${await routeUrl(`fantail/${route}`)}`, body());
+        await expect(api(site, "POST", `/r/${await routeUrl("fantail/record_status")}`, {})).rejects.toThrow(/40[13]/);
+        await expect(api(site, "GET", "resources/get_value/f/fantail/invoice_store")).rejects.toThrow(/40[13]/);
+      }
+      const site = await tokenFor(`jobs:run:flows:f/fantail/${flow}`);
+      await api(site, "POST", `jobs/run_wait_result/f/f/fantail/${flow}`, body());
+      await expect(api(site, "POST", `jobs/run_wait_result/f/f/fantail/${flow}`, AMY)).rejects.toThrow(/400/);
+      await expect(api(site, "POST", "jobs/run/f/f/fantail/erase_person", AMY)).rejects.toThrow(/40[13]/);
     }
-    const site = await tokenFor(`jobs:run:flows:f/fantail/${flow}`);
-    await api(site, "POST", `jobs/run_wait_result/f/f/fantail/${flow}`, body());
-    await expect(api(site, "POST", `jobs/run_wait_result/f/f/fantail/${flow}`, AMY)).rejects.toThrow(/400/);
-    await expect(api(site, "POST", "jobs/run/f/f/fantail/erase_person", AMY)).rejects.toThrow(/40[13]/);
-  }
-  const support = await tokenFor("jobs:run:flows:f/fantail/find_records");
-  await idle();
-  const found = await api(support, "POST", "jobs/run_wait_result/f/f/fantail/find_records", { phone: AMY.phone });
-  expect([found.total, await records.countDocuments()]).toEqual([7, 7]);
-  expect(await jobsThatHoldDetails()).toEqual([]);
-  expect(await call("GET", "jobs/completed/list?success=false&script_path_start=f/fantail/submit_invoices")).toEqual(
-    [],
-  );
-});
+    const support = await tokenFor("jobs:run:flows:f/fantail/find_records");
+    await idle();
+    const found = await api(support, "POST", "jobs/run_wait_result/f/f/fantail/find_records", { phone: AMY.phone });
+    expect([found.total, await records.countDocuments()]).toEqual([7, 7]);
+    expect(await jobsThatHoldDetails()).toEqual([]);
+    expect(await call("GET", "jobs/completed/list?success=false&script_path_start=f/fantail/submit_invoices")).toEqual(
+      [],
+    );
+  },
+);
 
 test.skipIf(!onWindmill)("the wipe takes runs from forms, cancelled and failed ones, and no answered one", async () => {
   const { campaign, post, run, attempt } = await scene();

@@ -173,3 +173,25 @@ test.runIf(onWindmill && RESTART)("a restart of Windmill loses no deferred senso
   expect((await lands.done).result.status).toBe("ready");
   expect((await never.done).result.waited).toSatisfy((seconds) => seconds >= 40 && seconds < 52);
 });
+
+const KILL_WORKER = process.env.FANTAIL_TEST_KILL_WORKER;
+
+// Needs 4 workers. Each interval has a poller of its own, so whichever worker dies is in the middle of a round.
+test.runIf(onWindmill && KILL_WORKER)("a worker that dies in a poller's round loses no sensor", async () => {
+  const { seoul, resources } = await scratchSeoul();
+  const asked = { service: "tbCycleRentUseDayInfo", date: "2024-06-17" };
+  const sensors = await Promise.all(
+    [6, 7, 8, 9].map((poke_interval) => defer("wait_for_seoul_data", { ...asked, poke_interval }, resources)),
+  );
+  await suspended(sensors.length);
+  seoul.delayMs = 15_000;
+  const running = async () => (await pollers()).filter((job) => job.running);
+  await vi.waitUntil(async () => (await running()).length === 4, PATIENTLY);
+  const rounds = await running();
+  await promisify(exec)(KILL_WORKER);
+  seoul.delayMs = 0;
+  seoul.publish({ ...asked, count: 9 });
+  for (const { done } of sensors) expect((await done).result.status).toBe("ready");
+  const logs = await Promise.all(rounds.map(({ id }) => call("GET", `jobs_u/get_logs/${id}`)));
+  expect(logs.join(), "a sign that the killed worker had a round").toMatch(/restarted|zombie/i);
+});

@@ -1,8 +1,10 @@
-// The scripts of an earlier release, from the repository's history.
-import { execFileSync, spawnSync } from "node:child_process";
+// An earlier release, from the repository's history.
+import { execFile, execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { promisify } from "node:util";
+import { BUN_FLAGS, bunPath } from "../../bin/bun.js";
 import { PACKAGE_ROOT } from "../../cli/sources.ts";
 
 export const FORMAT_1 = "f9843b2";
@@ -13,7 +15,7 @@ export const hasCommit = (commit: string) =>
 
 export function checkOut(commit: string) {
   const folder = mkdtempSync(join(tmpdir(), "fantail-release-"));
-  const archive = execFileSync("git", ["archive", commit, "scripts", "package.json"], {
+  const archive = execFileSync("git", ["archive", commit], {
     cwd: PACKAGE_ROOT,
     maxBuffer: 1e8,
   });
@@ -21,6 +23,8 @@ export function checkOut(commit: string) {
   symlinkSync(join(PACKAGE_ROOT, "node_modules"), join(folder, "node_modules"));
   return {
     call: async (script: string, ...args) => (await import(join(folder, "scripts", `${script}.ts`))).main(...args),
+    fantail: (cwd: string, ...argv: string[]) =>
+      promisify(execFile)(bunPath(), [...BUN_FLAGS, join(folder, "cli", "main.ts"), ...argv], { cwd }),
     remove: () => rmSync(folder, { recursive: true }),
   };
 }

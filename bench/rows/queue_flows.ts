@@ -1,51 +1,20 @@
-// Every other script and flow of the queues, on a small campaign and on one twenty times as large.
+// Every other script and flow of the queues, on a small campaign and on one ten times as large.
 import { daysAgo, type MadeUp } from "../../cli/demo/campaign.ts";
 import { termOf } from "../../scripts/lib/ministry/term.ts";
-import { type Engine, hasWindmill, local, NO_WINDMILL, onWindmill, type Ran } from "../engines.ts";
-import { onStage, type Stage } from "../stage.ts";
-import { highest, median, type NotedRow, RUNS, shown } from "../table.ts";
+import { type Engine, local } from "../engines.ts";
+import { growthRows, Timer } from "../growth.ts";
+import type { Stage } from "../stage.ts";
+import type { NotedRow } from "../table.ts";
 
-const [SMALL, LARGE] = [1, 20];
 /** For each unit of size. */
 const [SETTLED, FOR_REVIEW, RECHECKED, SYNCED, REVIEWED, LISTED] = [10_000, 500, 500, 10, 200, 100];
 const INVOICES_OF_A_CARRIER = 20;
-/** A job on one record should take no longer in a large campaign; this much is left for noise. */
-const NOISE = 1.5;
 
-interface Timing extends Pick<Ran, "seconds" | "peakMb"> {
-  /** How many records the job has to read or write. */
-  records: number;
+export function queueFlows(): Promise<NotedRow[]> {
+  return growthRows(timeAll, 10);
 }
 
-export async function others(): Promise<NotedRow[]> {
-  const rows = await compare(local);
-  if (hasWindmill) return [...rows, ...(await onWindmill(compare))];
-  return [...rows, { work: "The same on Windmill", beside: "", skipped: NO_WINDMILL }];
-}
-
-function compare(engine: Engine): Promise<NotedRow[]> {
-  return onStage(async (stage) => {
-    // On Windmill, a script's first job installs and bundles it.
-    if (engine !== local) await timeAll(engine, stage, SMALL);
-    const [small, large] = [await timeAll(engine, stage, SMALL), await timeAll(engine, stage, LARGE)];
-    return [...large].map(([name, ours]) => {
-      const theirs = small.get(name) as Timing;
-      const most = Math.max(NOISE, ours.records / theirs.records);
-      return {
-        work: `${name} through ${engine.name}: ${shown(ours.records)} among ${shown(LARGE * SETTLED)} records`,
-        beside: `${shown(theirs.records)} among ${shown(SMALL * SETTLED)}, peak ${shown(theirs.peakMb)} MB`,
-        ours: { value: ours.seconds, unit: "s" },
-        theirs: { value: theirs.seconds, unit: "s" },
-        ratio: ours.seconds / theirs.seconds,
-        target: `${shown(most)} times the time at most`,
-        met: ours.seconds <= most * theirs.seconds,
-        peakMb: ours.peakMb,
-      };
-    });
-  });
-}
-
-async function timeAll(engine: Engine, stage: Stage, size: number): Promise<Map<string, Timing>> {
+async function timeAll(engine: Engine, stage: Stage, size: number): Promise<Timer> {
   const { campaign, ministry } = stage;
   const [drawnDay, recheckedDay] = [daysAgo(200), daysAgo(10)];
   const many = <Item>(count: number, make: () => Item): Item[] => Array.from({ length: count }, make);
@@ -65,24 +34,8 @@ async function timeAll(engine: Engine, stage: Stage, size: number): Promise<Map<
   const term = termOf(drawnDay);
   ministry.api.addDraw({ term, special: "87654321", grand: "76543210", first: ["55551777", "44444010", "33333333"] });
 
-  const timings = new Map<string, Timing>();
-  /** `expected` is a piece of the result that shows the work done. Jobs on one record are short, so they are repeated. */
-  const time = async (
-    name: string,
-    records: number,
-    expected: string,
-    args: () => object | Promise<object>,
-  ): Promise<void> => {
-    const runs: Ran[] = [];
-    for (let run = 0; run < (records === 1 ? RUNS : 1); run++) {
-      const ran = await engine.run(name, await args(), database.resources);
-      const result = JSON.stringify(ran.result);
-      if (!result.includes(expected)) throw new Error(`${name} gave no ${expected}: ${result.slice(0, 1000)}`);
-      runs.push(ran);
-    }
-    const peakMb = highest(runs.map((ran) => ran.peakMb));
-    timings.set(name, { records, seconds: median(runs.map(({ seconds }) => seconds)), peakMb });
-  };
+  const timer = new Timer(engine, database.resources);
+  const time = timer.time.bind(timer);
   const stored = async (record: MadeUp): Promise<{ id: string }> => {
     await database.records.insertOne(record);
     return { id: String(record._id) };
@@ -112,5 +65,5 @@ async function timeAll(engine: Engine, stage: Stage, size: number): Promise<Map<
     verification_code: code,
     user_id: crypto.randomUUID(),
   }));
-  return timings;
+  return timer;
 }
