@@ -51,14 +51,15 @@ describe.each(["reschedule", "poke"])("in %s mode", (mode) => {
 
 test("poke mode notices a file as it lands, and waits until it is whole", async () => {
   const { root, put, resources } = scratchRoot();
-  const { done } = await start(
+  const { done, logged } = await start(
     "wait_for_file",
     { mode: "poke", path: "in/*/a.csv", poke_interval: 3600, stable_for: 1 },
     resources,
   );
-  await setTimeout(1500);
+  await logged("Poke 1:");
   put("in/new/a.csv", "");
   const stop = keepWriting(join(root, "in/new/a.csv"));
+  // The copy takes twice as long as stable_for.
   await setTimeout(2000);
   stop();
   expect((await done).result.value.files).toEqual([

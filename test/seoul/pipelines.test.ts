@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { setTimeout } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { parse } from "yaml";
 import { compactDay } from "../../scripts/lib/platform/calendar.ts";
@@ -13,14 +12,14 @@ const QUICK = { poke_interval: 0.2, reschedule_interval: 0.2 };
 test("a download of bikeList wakes bike_list_daily, which counts it", async () => {
   const { seoul, resources } = await scratchSeoul();
   seoul.publish({ service: "bikeList", count: 2736 });
-  const { done, kill } = await start("bike_list_daily", {}, resources);
+  const { done, kill, logged } = await start("bike_list_daily", {}, resources);
   onTestFinished(kill);
   const path = `bikeList/${compactDay(seoulDay())}/bikeList.csv`;
   await vi.waitFor(
     async () => expect((await run("wake_sensors", { name: path }, resources)).result.woken).toBe(1),
     PATIENTLY,
   );
-  await setTimeout(1000);
+  await logged("Poke 2:");
   expect((await run("download_seoul_data", { service: "bikeList" }, resources)).result).toMatchObject({
     path,
     rows: 2736,
@@ -40,8 +39,12 @@ test("bike_list_daily fails with SensorTimeout when one sensor fails and the oth
 
 test("bike_list_daily is skipped, and counts nothing, when one sensor skips and the other is ready", async () => {
   const { put, resources } = scratchRoot();
-  const { done } = await start("bike_list_daily", { ...QUICK, date: "20240602", reschedule_timeout: SOON }, resources);
-  await setTimeout((SOON + 4) * 1000);
+  const { done, logged } = await start(
+    "bike_list_daily",
+    { ...QUICK, date: "20240602", reschedule_timeout: SOON },
+    resources,
+  );
+  await logged("Out of time, so skipped");
   put("bikeList/20240602/bikeList.csv");
   const { ok, skipped, result } = await done;
   expect([ok, skipped, result.status, result.rows]).toEqual([true, true, "skipped", undefined]);

@@ -24,8 +24,12 @@ export async function start(name: string, args, resources, options: Options, fla
     env: { ...process.env, no_proxy: "127.0.0.1", ...recording(), ...options.env },
     stdio: ["ignore", "pipe", "pipe"],
   });
-  const done = Promise.all([text(child.stdout), text(child.stderr), once(child, "close")])
-    .then(([output, logs, [code]]) => ended(name, code, output, logs))
+  let logs = "";
+  child.stderr.setEncoding("utf8").on("data", (chunk) => {
+    logs += chunk;
+  });
+  const done = Promise.all([text(child.stdout), once(child, "close")])
+    .then(([output, [code]]) => ended(name, code, output, logs))
     .finally(() => rm(folder, { recursive: true }));
 
   async function kill() {
@@ -33,7 +37,7 @@ export async function start(name: string, args, resources, options: Options, fla
     child.kill("SIGTERM");
     await done;
   }
-  return { done, kill };
+  return { done, kill, logsSoFar: async () => logs };
 }
 
 function recording() {

@@ -27,7 +27,7 @@ export async function start(name: string, args, resources, options: Options) {
     await call("POST", `jobs_u/queue/cancel/${id}`, { reason: "killed by a test" });
     await done;
   }
-  return { done, kill };
+  return { done, kill, logsSoFar: (): Promise<string> => call("GET", `jobs_u/get_flow_all_logs/${id}`) };
 }
 
 export async function post(name: string, body, resources, options: PostOptions) {

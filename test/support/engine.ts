@@ -1,4 +1,5 @@
 // Runs scripts and flows as users do: by `fantail run`, or on the Windmill that FANTAIL_TEST_WINDMILL names.
+import { expect } from "vitest";
 import * as local from "./engine-local.ts";
 import * as windmill from "./engine-windmill.ts";
 
@@ -29,7 +30,9 @@ export const onWindmill = Boolean(process.env.FANTAIL_TEST_WINDMILL);
 const engine = onWindmill ? windmill : local;
 
 export async function start(name: string, args = {}, resources = {}, options: Options = {}) {
-  return engine.start(name, args, resources, options);
+  const { done, kill, logsSoFar } = await engine.start(name, args, resources, options);
+  const logged = (text: string | RegExp) => expect.poll(logsSoFar, { timeout: 60_000, interval: 50 }).toMatch(text);
+  return { done, kill, logged };
 }
 
 export async function run(name: string, args = {}, resources = {}, options: Options = {}): Promise<Ended> {

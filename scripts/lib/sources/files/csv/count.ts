@@ -2,6 +2,7 @@
 import { InputError } from "../../../platform/errors.ts";
 import { checkFooter, type Given, type Layout, layoutsOf } from "./layout.ts";
 import { type Quoting, type Row, Scanner } from "./scan.ts";
+import { checkTotals } from "./totals.ts";
 
 export interface Counts {
   /** Line feeds, as `wc -l` counts. */
@@ -17,6 +18,7 @@ export type Bytes = () => AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
 export const LONGEST_FOOTER = 1000;
 const SAMPLE_BYTES = 131_072;
+const END_BYTES = 16_384;
 
 export async function countCsv(bytes: Bytes, given: Given = {}): Promise<Counts> {
   const layouts = layoutsOf(await startOf(bytes), given);
@@ -43,15 +45,19 @@ async function startOf(bytes: Bytes): Promise<Uint8Array> {
 
 async function countAs(layout: Layout, bytes: Bytes, { skip_footer }: Given): Promise<Counts> {
   const strict = await scan(layout, "doubled", bytes);
-  const { header, tail, lines, rows, titles, brokenRow } = strict.brokenRow
+  const { header, tail, end, lines, rows, titles, brokenRow } = strict.brokenRow
     ? await scan(layout, "loose", bytes)
     : strict;
   if (brokenRow) {
     const problem = `a quoted field in row ${strict.brokenRow} is not closed as it should be`;
     throw new InputError("path", `${problem}. The file is cut short, has a stray quote, or needs separator set`);
   }
-  if (header && skip_footer === undefined) checkFooter(header, tail);
-  const lastKept = (tail.at(-1)?.number ?? 0) - (skip_footer ?? 0);
+  const last = tail.at(-1)?.number ?? 0;
+  if (header && last && skip_footer === undefined) {
+    checkFooter(header, tail);
+    checkTotals(end, layout.separator, last);
+  }
+  const lastKept = last - (skip_footer ?? 0);
   return { lines, rows: rows - tail.filter(({ number }) => number > lastKept).length, titles };
 }
 
@@ -59,12 +65,14 @@ interface Scanned extends Counts {
   header?: Row;
   /** The last data rows. */
   tail: Row[];
+  /** The last bytes. */
+  end: Uint8Array;
   brokenRow?: number;
 }
 
 async function scan(layout: Layout, quoting: Quoting, bytes: Bytes): Promise<Scanned> {
   const scanner = new Scanner(layout.separator, quoting);
-  const seen: Scanned = { lines: 0, rows: 0, titles: 0, tail: [] };
+  const seen: Scanned = { lines: 0, rows: 0, titles: 0, tail: [], end: new Uint8Array() };
   const add = (rows: Row[]): void => {
     const data = seen.header ? rows : rows.filter(({ number }) => number >= layout.header);
     seen.titles += rows.length - data.length;
@@ -74,6 +82,7 @@ async function scan(layout: Layout, quoting: Quoting, bytes: Bytes): Promise<Sca
   };
   for await (const chunk of bytes()) {
     add(scanner.feed(chunk));
+    seen.end = Buffer.concat([seen.end, chunk.subarray(-END_BYTES)]).subarray(-END_BYTES);
     if (scanner.brokenRow) break;
   }
   add(scanner.end());
