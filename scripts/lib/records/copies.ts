@@ -16,18 +16,17 @@ const LETTERS = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
 
 const prefixedByStore = new WeakMap<Store, Promise<Map<string, ObjectId[]>>>();
 
+type Searcher = Pick<RecordContext, "store" | "projection" | "numberIndex">;
+
 /** The invoice records that hold each of the numbers, apart from those with the `known` ids. */
 export async function findCopies(
-  { store, projection, numberIndex }: Pick<RecordContext, "store" | "projection" | "numberIndex">,
+  context: Searcher,
   numbers: string[],
   known: ObjectId[],
 ): Promise<Map<string, StoredRecord[]>> {
   const copies = new Map<string, StoredRecord[]>(numbers.map((number) => [number, []]));
   if (numbers.length === 0) return copies;
-  // Without the hint, MongoDB plans each range by itself, which takes four times as long.
-  const search = { collation: ANY_SPELLING, hint: numberIndex };
-  const prefixed = prefixedByStore.get(store) ?? findPrefixed(store, search);
-  prefixedByStore.set(store, prefixed);
+  const { store, projection } = context;
   // Under the collation, an id that holds text would hide its look-alikes too.
   const hidden = { $nor: [{ _id: { $in: known.filter((id) => id instanceof ObjectId) } }] };
   const starting = within(
@@ -35,8 +34,8 @@ export async function findCopies(
     [...copies.keys()].map((number) => [number, number + LAST]),
   );
   const [found, byNumber] = await Promise.all([
-    store.records.find({ ...starting, ...hidden }, { ...search, projection }).toArray(),
-    prefixed,
+    store.records.find({ ...starting, ...hidden }, { ...byNumberIndex(context), projection }).toArray(),
+    prefixedIn(context),
   ]);
   const ids = numbers.flatMap((number) => byNumber.get(number) ?? []);
   if (ids.length > 0) found.push(...(await store.records.find({ _id: { $in: ids } }, { projection }).toArray()));
@@ -47,6 +46,11 @@ export async function findCopies(
     for (const number of numbersIn(record)) copies.get(number)?.push(record);
   }
   return copies;
+}
+
+/** Begins the slow part of a job's first search, so that it runs beside the first call. `findCopies` meets its error. */
+export function prepareToFindCopies(context: Searcher): void {
+  prefixedIn(context).catch(() => {});
 }
 
 /** All records of these records' invoices, themselves included, as they are now and with their receipts. */
@@ -64,6 +68,17 @@ export async function recordsOfInvoices(context: RecordContext, records: StoredR
 export function invoiceKeyOf(record: StoredRecord): string | undefined {
   const invoice = readIdentity(record);
   return invoice && invoiceKey(invoice);
+}
+
+/** Without the hint, MongoDB plans each range by itself, which takes four times as long. */
+function byNumberIndex({ numberIndex }: Searcher): FindOptions {
+  return { collation: ANY_SPELLING, hint: numberIndex };
+}
+
+function prefixedIn(context: Searcher): Promise<Map<string, ObjectId[]>> {
+  const prefixed = prefixedByStore.get(context.store) ?? findPrefixed(context.store, byNumberIndex(context));
+  prefixedByStore.set(context.store, prefixed);
+  return prefixed;
 }
 
 /**

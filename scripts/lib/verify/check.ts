@@ -8,7 +8,7 @@ import { DAY_MS } from "../platform/calendar.ts";
 import { stateOf } from "../queue/context.ts";
 import type { Attempt, Task } from "../queue/worker.ts";
 import { byAge } from "../records/age.ts";
-import { findCopies, isSameInvoice } from "../records/copies.ts";
+import { findCopies, isSameInvoice, prepareToFindCopies } from "../records/copies.ts";
 import { reopeningOf } from "../records/history.ts";
 import type { StoredRecord } from "../records/record.ts";
 import { CALL_BUDGET, type Calls } from "./calls.ts";
@@ -84,6 +84,7 @@ async function plan(
     readFacts(context.store, askedBefore),
     findCopies(context, numbers, ours),
   ]);
+  if (invoices.size > 0) prepareToFindCopies(context);
   for (const [key, asking] of invoices) {
     const others = (copies.get(key.slice(-10)) ?? []).filter((copy) => isSameInvoice(copy, key) === true);
     const check = new InvoiceCheck(context, calls, graceDays, asking, others, facts.get(key));
