@@ -47,7 +47,8 @@ test("an outage that begins halfway keeps the verdicts so far", async () => {
   ministry.misbehave = () => (ministry.calls.length > 50 ? "gateway" : undefined);
   expect((await attempt("verify_invoices")).error.name).toBe("OutageError");
   expect(await records.countDocuments({ "data.gov.status": "審核通過" })).toBe(50);
-  expect(ministry.calls.length).toBeLessThanOrEqual(70);
+  // An answer that is read after the first failures starts their count again, once.
+  expect(ministry.calls.length).toBeLessThanOrEqual(50 + 2 * 20);
 });
 
 test("old invoices that have spent their 99 queries do not jam the queue", async () => {
