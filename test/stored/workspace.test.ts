@@ -31,6 +31,7 @@ test.runIf(onWindmill && hasCommit(FORMAT_1))("nothing is lost", { timeout: 600_
   await old.fantail(repo.path, "schedules", ...wmillFlags(workspace));
   await call("POST", "schedules/setenabled/f/fantail/bike_list_daily", { enabled: true });
   addEveryKind(campaign);
+  ministry.api.takesOldVersions = true;
   for (const flow of ["verify_invoices", "validate_carriers", "sync_carrier_invoices"]) await run(flow);
   const submission = typed(campaign.issued(), { phone: "0912345678" });
   const { id } = (await post("submit_invoice", submission)).body;

@@ -64,6 +64,8 @@ export class MinistryApi {
   /** Queries so far, by term and number. */
   readonly queries = new Map<string, number>();
   pageSize = 500;
+  /** Whether a call is also taken in a version that the specification no longer lists. */
+  takesOldVersions = false;
   private readonly invoices = new Map<string, KnownInvoice>();
   private readonly carriers = new Map<string, KnownCarrier>();
   private readonly draws = new Map<string, KnownDraw>();
@@ -98,7 +100,8 @@ export class MinistryApi {
     if (form.appID !== this.appId) return refusal(998);
     const call = Object.hasOwn(CALLS, form.action ?? "") ? CALLS[form.action ?? ""] : undefined;
     if (!call || !path.endsWith(`/PB2CAPIVAN${call.path}`)) return refusal(904);
-    if (!call.versions.includes(form.version ?? "") || call.needs.some((name) => !form[name])) return refusal(903);
+    const isKnownVersion = this.takesOldVersions || call.versions.includes(form.version ?? "");
+    if (!isKnownVersion || call.needs.some((name) => !form[name])) return refusal(903);
     if (form.invNum !== undefined) {
       if (!/^[A-Z]{2}\d{8}$/.test(form.invNum) || !isDate(form.invDate)) return refusal(903);
       if ((this.queries.get(termOf(form.invDate ?? "") + form.invNum) ?? 0) > QUERIES_PER_INVOICE) return refusal(950);
