@@ -41,6 +41,8 @@ async function drain(
   if (typeof peer === "string") return { work, beside, skipped: peer };
   return onStage(async (stage) => {
     const records = await make(stage);
+    // The peer's library sends version 1.0 of the carrier call.
+    stage.ministry.api.takesOldVersions = true;
     const stopServing = serveInstantly(stage.ministry);
     const [ours, idle, theirs]: [Timed[], Timed[], PeerRun[]] = [[], [], []];
     for (let run = 0; run < RUNS; run++) {
