@@ -7,10 +7,10 @@ import { leasedTo, release } from "../queue/leases.ts";
 import { PENDING_INVOICES, type RecordContext } from "../records/context.ts";
 import { namesCampaign } from "../records/entries.ts";
 import type { StoredRecord } from "../records/record.ts";
-import { type Store, workingFields } from "../records/store.ts";
+import type { Store } from "../records/store.ts";
 import { type Outcome, type Written, writeVerdicts } from "../records/write_verdicts.ts";
 import type { Campaigns, LoadCampaigns, Rules } from "../verify/rules.ts";
-import { entriesOf, recordsOf, underCaps } from "./holders.ts";
+import { entriesOf, holderFields, recordsOf, underCaps } from "./holders.ts";
 import { type Lock, withLock } from "./lock.ts";
 import { type Campaign, campaignsIn, ENTRY_PERSON, isCapped, nameKey, savedCampaigns } from "./store.ts";
 import { recordRulesOf, unknownCampaign, type Versioned } from "./verdicts.ts";
@@ -184,7 +184,7 @@ export class SavedCampaigns implements Campaigns {
   private async holders(campaign: Campaign, people: string[]): Promise<StoredRecord[]> {
     if (people.length === 0) return [];
     const filter = recordsOf(this.store, campaign, { [ENTRY_PERSON]: { $exists: true, $in: people } });
-    return this.store.records.find(filter, { projection: workingFields(this.store), batchSize: 5000 }).toArray();
+    return this.store.records.find(filter, { projection: holderFields(this.store), batchSize: 5000 }).toArray();
   }
 
   private saved(name: unknown): { campaign: Campaign; rules: Rules } | undefined {

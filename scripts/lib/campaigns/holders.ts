@@ -27,6 +27,12 @@ export function recordsOf(store: Store, campaign: Campaign, more: Document = {})
   return { ...store.ofKind("invoice"), [store.path.campaign]: { $in: spellingsOf(campaign) }, ...more };
 }
 
+/** What `underCaps` reads of a stored record, and what the write of its changes is guarded by. */
+export function holderFields(store: Store): Document {
+  const history = ["history.status", "history.by"];
+  return store.project(["status", "reason", "message", "created", "digest"], ["entry", "entries", ...history]);
+}
+
 /** The entries that a record holds now. */
 export function entriesOf({ words }: RecordContext, record: StoredRecord): number {
   return visibleEntries(words.meaningOf(record.status), record.fantail?.entries);

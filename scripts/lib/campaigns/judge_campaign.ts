@@ -12,7 +12,7 @@ import { type InvoiceContext, type LoadCampaigns, withRules } from "../verify/ru
 import { enterCarrierInvoices } from "./carriers.ts";
 import { Changes } from "./changes.ts";
 import { loadCampaigns, SavedCampaigns } from "./entries.ts";
-import { recordsOf, underCaps } from "./holders.ts";
+import { holderFields, recordsOf, underCaps } from "./holders.ts";
 import { type Campaign, campaignsIn, ENTRY_PERSON, isCapped, savedCampaigns, withSpellings } from "./store.ts";
 
 const READ_AT_ONCE = 1000;
@@ -56,9 +56,8 @@ class CampaignJudge {
         READ_AT_ONCE,
       );
     // A person's invoices are judged together, or a cap would pass room to and fro, and tell the shopper each time.
-    const passes = isCapped(campaign)
-      ? [() => this.byPerson(projection), () => scan({ [ENTRY_PERSON]: { $exists: false } })]
-      : [scan];
+    const others = { [ENTRY_PERSON]: { $exists: false }, "fantail.run_id": { $ne: context.run.id } };
+    const passes = isCapped(campaign) ? [() => this.byPerson(projection), () => scan(others)] : [scan];
     for (const pass of passes) {
       for await (const records of pass()) {
         await this.judge(records);
@@ -79,12 +78,7 @@ class CampaignJudge {
 
   /** Also hands on the room of records that staff have rejected or deleted in the collection itself. */
   async applyCapsToAll(): Promise<void> {
-    const history = ["history.status", "history.by"];
-    const projection = this.context.store.project(
-      ["status", "reason", "message", "created"],
-      ["entry", "entries", ...history],
-    );
-    for await (const records of this.byPerson(projection)) await this.applyCaps(records);
+    for await (const records of this.byPerson(holderFields(this.context.store))) await this.applyCaps(records);
   }
 
   finishCaps(): Promise<unknown> {

@@ -1,6 +1,6 @@
 // Saved campaigns, and how their records are found. Records stay in the team's collection, one for each campaign entered.
 
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Collection } from "mongodb";
 import * as z from "zod";
 import { folded, storedText } from "../ministry/typed_text.ts";
@@ -93,5 +93,5 @@ export function isCapped({ rules, was_capped }: Campaign): boolean {
 
 /** Short and of one length, whatever identifies the person. */
 export function personKey({ salt }: Campaign, person: string): string {
-  return createHash("sha256").update(salt).update(person).digest("base64url").slice(0, 22);
+  return hash("sha256", salt + person, "base64url").slice(0, 22);
 }

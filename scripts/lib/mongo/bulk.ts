@@ -14,6 +14,7 @@ const DUPLICATE_KEY = 11000;
 const LARGEST_GROUP = 125;
 /** Keeps an update well under MongoDB's 16 MB. */
 const MOST_GROUP_CHARACTERS = 1_000_000;
+const DECODED_AT_ONCE = 50;
 
 /** Inserts the documents whose ids are new, and gives back the others. */
 export async function insertNew<Schema extends Document, Given extends OptionalUnlessRequiredId<Schema>>(
@@ -87,11 +88,10 @@ export async function* inChunks<Item>(cursor: AbstractCursor<Item>, size: number
   // The driver applies it only to documents that are read one by one.
   if (Reflect.get(cursor, "transform")) throw new TypeError("inChunks cannot apply a cursor's map: map its chunks.");
   const collectGarbage = garbageCollector();
-  const read = async (): Promise<Item[]> => ((await cursor.hasNext()) ? cursor.readBufferedDocuments(size) : []);
-  let ahead = read();
+  let ahead = readChunk(cursor, size);
   try {
     for (let chunk = await ahead; chunk.length > 0; chunk = await ahead) {
-      ahead = read();
+      ahead = readChunk(cursor, size);
       // Its error is met after this chunk. The pause lets its request go out before the caller gets busy.
       ahead.catch(() => {});
       await setImmediate();
@@ -102,4 +102,15 @@ export async function* inChunks<Item>(cursor: AbstractCursor<Item>, size: number
     await ahead.catch(() => {});
     await cursor.close();
   }
+}
+
+/** Decodes a few at a time, so that the work fills the waits of the caller's own requests and does not hold them up. */
+async function readChunk<Item>(cursor: AbstractCursor<Item>, size: number): Promise<Item[]> {
+  const chunk: Item[] = [];
+  await cursor.hasNext();
+  while (chunk.length < size && cursor.bufferedCount() > 0) {
+    chunk.push(...cursor.readBufferedDocuments(Math.min(DECODED_AT_ONCE, size - chunk.length)));
+    await setImmediate();
+  }
+  return chunk;
 }

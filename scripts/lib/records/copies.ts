@@ -65,6 +65,17 @@ export async function recordsOfInvoices(context: RecordContext, records: StoredR
   return keys.flatMap((key) => (copies.get(key.slice(-10)) ?? []).filter((copy) => isSameInvoice(copy, key) === true));
 }
 
+/** Those of the records whose number is in a record that is not among them. Few have one, and this reads no others. */
+export async function withCopies(context: Searcher, records: StoredRecord[]): Promise<StoredRecord[]> {
+  const numbers = records.map((record) => readIdentity(record)?.number);
+  const copies = await findCopies(
+    context,
+    numbers.filter((number) => number !== undefined),
+    records.map(({ _id }) => _id),
+  );
+  return records.filter((_, at) => copies.get(numbers[at] ?? "")?.length);
+}
+
 export function invoiceKeyOf(record: StoredRecord): string | undefined {
   const invoice = readIdentity(record);
   return invoice && invoiceKey(invoice);

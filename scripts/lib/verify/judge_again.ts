@@ -8,7 +8,7 @@ import { idText } from "../mongo/ids.ts";
 import { progress } from "../platform/progress.ts";
 import { isLeasedTo, lease, release } from "../queue/leases.ts";
 import { type Tallied, Tally } from "../queue/tally.ts";
-import { invoiceKeyOf, recordsOfInvoices } from "../records/copies.ts";
+import { invoiceKeyOf, recordsOfInvoices, withCopies } from "../records/copies.ts";
 import { isChangedByStaff, isDecidedByPerson, reopeningOf } from "../records/history.ts";
 import { type StoredRecord, unchangedSinceRead } from "../records/record.ts";
 import { workingFields } from "../records/store.ts";
@@ -92,7 +92,7 @@ export async function writeAndFollow(context: InvoiceContext, outcomes: InvoiceO
 
 export async function follow(context: InvoiceContext, causes: StoredRecord[]): Promise<void> {
   if (context.dryRun) return;
-  const records = await recordsOfInvoices(context, causes);
+  const records = await recordsOfInvoices(context, await withCopies(context, causes));
   // A reopened record keeps its place until the ministry has been asked. Its copies follow that verdict.
   const undecided = new Set(records.filter((record) => isReopened(context, record)).map(invoiceKeyOf));
   const ours = new Set(causes.map(({ _id }) => idText(_id)));
