@@ -16,7 +16,7 @@ const START_UP_SECONDS = 60;
 const COUNT_DEFERRED = `import sqlite3, sys
 print(sqlite3.connect(sys.argv[1], timeout=60).execute("select count(*) from task_instance where state = 'deferred'").fetchone()[0])`;
 
-/** CPU seconds for each sensor-minute, above what the same Airflow spends with the DAG paused. */
+/** CPU seconds of Airflow's processes for each sensor-minute, above what they spend with the DAG paused. */
 export function airflowCpu(airflow: string, sensors: number, interval: number, seconds: number): Promise<number> {
   return inScratchFolder(async (home) => {
     await mkdir(join(home, "dags"));
@@ -30,9 +30,10 @@ export function airflowCpu(airflow: string, sensors: number, interval: number, s
     await timed("env", command("dags reserialize"));
     const running = COMPONENTS.map((words) => spawn("env", command(words), { stdio: "ignore", detached: true }));
     const ended = Promise.all(running.map((child) => once(child, "exit")));
+    const pids = running.map(({ pid }) => pid as number);
     try {
       await setTimeout(START_UP_SECONDS * 1000);
-      const idle = await cpuPerMinute(seconds);
+      const idle = await cpuPerMinute(seconds, pids);
       await timed("env", command("dags unpause --yes waits"));
       const giveUpAt = Date.now() + (120 + 10 * sensors) * 1000;
       while ((await deferred()) < sensors) {
@@ -40,7 +41,7 @@ export function airflowCpu(airflow: string, sensors: number, interval: number, s
         await setTimeout(2000);
       }
       await setTimeout(10_000);
-      const waiting = await cpuPerMinute(seconds);
+      const waiting = await cpuPerMinute(seconds, pids);
       if ((await deferred()) < sensors || running.some(({ exitCode }) => exitCode !== null)) {
         throw new Error("Airflow's sensors did not all go on waiting");
       }

@@ -31,8 +31,10 @@ export async function deferred(): Promise<NotedRow[]> {
   const beside = "Airflow's deferrable FileSensor";
   if (!AIRFLOW) return [...rows, { work, beside, skipped: NO_AIRFLOW }];
   const theirs = await airflowCpu(AIRFLOW, FEW, INTERVAL, WINDOW);
-  const unit = "ms above idle, on the whole machine";
-  const figures = { ours: { value: cpu * 1000, unit }, theirs: { value: theirs * 1000, unit } };
+  const figures = {
+    ours: { value: cpu * 1000, unit: "ms above idle, on the whole machine" },
+    theirs: { value: theirs * 1000, unit: "ms above idle, in its own processes" },
+  };
   // Noise can put either below idle.
   const met = theirs > 0 && cpu <= theirs / 2;
   return [...rows, { work, beside, ...figures, ratio: cpu / theirs, target: "half of it at most", met }];

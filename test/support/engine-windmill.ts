@@ -48,6 +48,13 @@ export async function post(name: string, body, resources, options: PostOptions) 
   return { status: response.status, body: isJson ? JSON.parse(text) : text, logs: logs.join("") };
 }
 
+/** A request that is held would be stored, when its time comes, in the database of whichever test then runs. */
+export async function cancelHeldRequests() {
+  for (const { id } of await call("GET", "jobs/queue/list?script_path_exact=f/fantail/webhooks/store_held_request")) {
+    await call("POST", `jobs_u/queue/cancel/${id}`, { reason: "its test has ended" });
+  }
+}
+
 /** A route's address under `/api/r/`, once the server has loaded it, which can take a minute after a push. */
 export async function routeUrl(route: string): Promise<string> {
   const trigger = (await call("GET", "http_triggers/list")).find(({ route_path }) => route_path === route);

@@ -7,7 +7,8 @@ import { Campaign, SECRET_KEY, storeResource } from "../../cli/demo/campaign.ts"
 import { startMinistry } from "../../cli/stand-ins/ministry/server.ts";
 import { DEFAULT_STATUS_WORDS } from "../../scripts/lib/records/invoice_store.resource.ts";
 import { ageFacts } from "../faults/time.ts";
-import { post, run, start } from "./engine.ts";
+import { onWindmill, post, run, start } from "./engine.ts";
+import { cancelHeldRequests } from "./engine-windmill.ts";
 import { mongoUri } from "./mongo.ts";
 
 export const MINUTE = 60_000;
@@ -32,6 +33,7 @@ export async function scene({ store = {}, account = {}, resources: others = {} }
   const einvoice = { ...ministry.resource, ...account };
   const resources = { "f/fantail/invoice_store": settings, "f/fantail/tw_einvoice": einvoice, ...others };
   onTestFinished(async () => {
+    if (onWindmill) await cancelHeldRequests();
     await ministry.stop();
     await db.dropDatabase();
     await client.close();
