@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { afterAll, describe, expect, inject, test, vi } from "vitest";
+import { afterAll, describe, expect, inject, onTestFinished, test, vi } from "vitest";
 import { packageJsonIn, readLock } from "../../cli/build/lock.ts";
 import { entryScripts, sourcesIn } from "../../cli/sources.ts";
 import { onWindmill } from "../support/engine.ts";
@@ -105,6 +105,8 @@ describe.runIf(onWindmill)("on Windmill", () => {
       "dependencies/package.json": '{ "dependencies": {} }',
       "a.csv": "a,b\n1,2\n",
     });
+    // Windmill keeps it when the workspace is deleted, and would lock later tests' scripts by it.
+    onTestFinished(() => call("POST", "workspace_dependencies/delete/bun"));
     await call("POST", "resources/create", {
       path: "f/fantail/file_root",
       resource_type: "file_root",
