@@ -74,6 +74,16 @@ test("a barcode gets ten wrong codes a day, and its other records wait for the n
   expect([await verdict(owner), await verdict(late)]).toEqual(["bound", "failed wrong_verification_code"]);
 });
 
+test("only a wrong code stays counted against its barcode", async () => {
+  const { campaign, run, db, expectVerdicts } = await scene();
+  times(30, () => campaign.carrier("bound"));
+  const wrong = campaign.carrier("failed wrong_verification_code", { card_encrypt: campaign.seal("guess") });
+  await run("validate_carriers");
+  await expectVerdicts();
+  const counted = await db.collection("fantail_wrong_codes").distinct("tries.record");
+  expect(counted).toEqual([expect.stringContaining(String(wrong._id))]);
+});
+
 test("noes that could not be believed are not counted against their barcodes", async () => {
   const { campaign, ministry, attempt, db } = await scene();
   campaign.carrier("", { gov: { status: "綁定成功" } });

@@ -30,7 +30,7 @@ export const NOES = [
 /** The outcomes of a task that could make no call. */
 const UNASKED = ["call_budget_spent", "too_many_wrong_codes", "too_many_guesses"];
 
-export interface Checker extends Pick<Worker<StoredRecord, Outcome>, "keyOf" | "plan"> {
+export interface Checker extends Pick<Worker<StoredRecord, Outcome>, "keyOf" | "plan" | "giveBack"> {
   /** Replaces the plain write of verdicts. */
   write?(outcomes: Outcome[]): Promise<Written[]>;
   /** Which of the approved or bound records are known to be good. */
@@ -128,7 +128,9 @@ export function recordWorker(context: RecordContext, calls: Calls, checker: Chec
     write: (outcomes) => write(outcomes.map(inThisQueue)),
     isMember: (record) => words.meaningOf(record.status) === queue.takes,
     resultOf: (record) => resultInRun(context, record),
-    giveBack: () => calls.giveBack(),
+    async giveBack() {
+      await Promise.all([calls.giveBack(), checker.giveBack?.()]);
+    },
     noes: { controls, retract },
   };
 }

@@ -27,21 +27,30 @@ export const checkCarriers: CheckerFor = (context, calls) => {
   const isAccepted = (carrier: Carrier): Promise<boolean | Failure> =>
     calls.uncounted((ministry) => ministry.carrierAccepted(carrier));
 
-  async function plan(group: StoredRecord[]): Promise<(Outcome | Task<StoredRecord, Outcome>)[]> {
-    const [outcomes, opened]: [Outcome[], Opened[]] = [[], []];
-    for (const record of group.toSorted(byAge)) {
-      const carrier = await reader.read(record);
-      if (typeof carrier === "object") opened.push({ ...carrier, record });
-      else
-        outcomes.push({
-          record,
-          status: carrier === "malformed" ? "failed" : "needs_review",
-          reason: carrier,
-          gov_status: "",
-        });
-    }
-    if (opened.length === 0) return outcomes;
-    return [...outcomes, { records: opened.map(({ record }) => record), run: () => tryCodes(opened) }];
+  async function plan(groups: StoredRecord[][]): Promise<(Outcome | Task<StoredRecord, Outcome>)[]> {
+    const outcomes: Outcome[] = [];
+    const open = async (group: StoredRecord[]): Promise<Opened[]> => {
+      const opened: Opened[] = [];
+      for (const record of group.toSorted(byAge)) {
+        const carrier = await reader.read(record);
+        if (typeof carrier === "object") opened.push({ ...carrier, record });
+        else
+          outcomes.push({
+            record,
+            status: carrier === "malformed" ? "failed" : "needs_review",
+            reason: carrier,
+            gov_status: "",
+          });
+      }
+      return opened;
+    };
+    const barcodes = (await Promise.all(groups.map(open))).filter(({ length }) => length > 0);
+    await wrongCodes.prepay(barcodes.map(([oldest]) => oldest as Opened));
+    const tasks = barcodes.map((opened) => ({
+      records: opened.map(({ record }) => record),
+      run: () => tryCodes(opened),
+    }));
+    return [...outcomes, ...tasks];
   }
 
   /** The records of one barcode, oldest first. Each distinct code is asked about once. */
@@ -49,7 +58,7 @@ export const checkCarriers: CheckerFor = (context, calls) => {
     const attempt: Attempt<Outcome> = { outcomes: [] };
     const verdicts = new Map<string, Verdict>();
     for (const each of opened) {
-      const verdict = verdicts.get(each.code) ?? (await tryCode(each));
+      const verdict = verdicts.get(each.code) ?? (await tryCode(each, each === opened.at(-1)));
       if (verdict instanceof Failure) return { ...attempt, failure: verdict };
       verdicts.set(each.code, verdict);
       attempt.outcomes.push({ ...verdict, record: each.record });
@@ -59,14 +68,15 @@ export const checkCarriers: CheckerFor = (context, calls) => {
     return attempt;
   }
 
-  async function tryCode(opened: Opened): Promise<Verdict | Failure> {
-    const due_at = await wrongCodes.reserve(opened.barcode, opened.record);
+  async function tryCode(opened: Opened, isLast: boolean): Promise<Verdict | Failure> {
+    const due_at = await wrongCodes.reserve(opened);
     if (due_at) return { status: "pending", reason: "too_many_wrong_codes", gov_status: "", due_at };
     let accepted: boolean | Failure | undefined;
     try {
       accepted = await isAccepted(opened);
     } finally {
-      if (accepted !== false) await wrongCodes.giveBack([opened]);
+      // A right code's try is given back with the verdicts, unless the barcode's next code needs it now.
+      if (accepted !== false && !(accepted === true && isLast)) await wrongCodes.giveBack([opened]);
     }
     if (accepted instanceof Failure) return accepted;
     return accepted ? BOUND : WRONG_CODE;
@@ -74,10 +84,11 @@ export const checkCarriers: CheckerFor = (context, calls) => {
 
   return {
     keyOf: barcodeOf,
-    plan: async (groups) => (await Promise.all(groups.map(plan))).flat(),
+    plan,
+    giveBack: () => wrongCodes.giveBackUnused(),
     async write(outcomes) {
-      const doubted = outcomes.filter(({ reason }) => reason === "unconfirmed_no");
-      await wrongCodes.giveBack(doubted.map(({ record }) => ({ barcode: barcodeOf(record) ?? "", record })));
+      const notWrong = outcomes.filter(({ status, reason }) => status === "bound" || reason === "unconfirmed_no");
+      await wrongCodes.giveBack(notWrong.map(({ record }) => ({ barcode: barcodeOf(record) ?? "", record })));
       return writeVerdicts(context, outcomes);
     },
     async passes(record) {
