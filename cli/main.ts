@@ -11,7 +11,7 @@ const COMMANDS: Record<string, Command> = {
   run: {
     usage: "run NAME [--args JSON] [--resources FILE] [--webhook]",
     help: "Run one script or flow on this machine, with no Windmill",
-    run: async (argv) => (await import("./commands/run.ts")).run(argv),
+    run: async (argv) => (await import("./runner/bundle.ts")).loadBundle().run(argv),
   },
   sensor: {
     usage: "sensor SCRIPT|YAML [--retry-exit-code N] [--flow PATH]",

@@ -12,7 +12,8 @@ import { find } from "./catalog.ts";
 import type { Run } from "./job.ts";
 import type { Args } from "./json.ts";
 import { errorIn, type Outcome } from "./outcome.ts";
-import { contains, privateFolder } from "./queue.ts";
+import { privateFolder } from "./private-folder.ts";
+import { contains } from "./queue.ts";
 import { loadFlow } from "./supported.ts";
 
 interface Kept extends Job {

@@ -1,18 +1,9 @@
 // The jobs that sleep, are suspended or keep a state. Each is a file, so that one `fantail run` can see and wake another.
-import {
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
-import { tmpdir, userInfo } from "node:os";
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { type Args, isRecord } from "./json.ts";
+import { privateFolder } from "./private-folder.ts";
 
 export interface Queued {
   id: string;
@@ -84,14 +75,6 @@ function entries(id = ""): { file: string; job: Queued }[] {
       return [];
     }
   });
-}
-
-export function privateFolder(name: string): string {
-  const folder = join(tmpdir(), `fantail-${name}-${userInfo().uid}`);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  if (process.getuid && lstatSync(folder).uid !== process.getuid())
-    throw new Error(`${folder} belongs to another user`);
-  return folder;
 }
 
 /** PostgreSQL's `@>`. */

@@ -1,4 +1,4 @@
-import { parametersOf, resourceTypeOf } from "../signature.ts";
+import { resourceTypeOf } from "../signature.ts";
 import { FOLDER, type Source } from "../sources.ts";
 import { withApi } from "./api.ts";
 import { find, type Runnable } from "./catalog.ts";
@@ -6,7 +6,7 @@ import { flowsStartedBy, recorded } from "./history.ts";
 import type { Run } from "./job.ts";
 import { type Args, isRecord } from "./json.ts";
 import { errorIn, type Outcome, type RunError } from "./outcome.ts";
-import { runScript } from "./script.ts";
+import { parametersIn, runScript } from "./script.ts";
 import { runScriptStep, runSteps } from "./steps.ts";
 import { loadFlow } from "./supported.ts";
 
@@ -56,9 +56,10 @@ export async function runByName(
 }
 
 /** Windmill passes over an argument that is no input, but on a command line it is most likely a typo. */
-function pointOutUnknown(run: Run, { kind, file, path }: Runnable, args: Args): void {
+function pointOutUnknown(run: Run, runnable: Runnable, args: Args): void {
+  const { kind, file, path } = runnable;
   const schema =
-    kind === "flow" ? loadFlow(file).schema : { order: parametersOf(file, "main").map(({ name }) => name) };
+    kind === "flow" ? loadFlow(file).schema : { order: parametersIn(runnable, "main").map(({ name }) => name) };
   const inputs = [...new Set([...(schema?.order ?? []), ...Object.keys(schema?.properties ?? {})])];
   const unknown = Object.keys(args).filter((name) => !inputs.includes(name));
   if (schema && unknown.length > 0)
@@ -67,7 +68,7 @@ function pointOutUnknown(run: Run, { kind, file, path }: Runnable, args: Args): 
 
 /** A resource that the arguments leave out is the one of its type in fantail's folder, as the script's form has it. */
 function runScriptAlone(run: Run, script: Source, args: Args): Promise<Outcome> {
-  const defaults = parametersOf(script.file, "main").flatMap((parameter) => {
+  const defaults = parametersIn(script, "main").flatMap((parameter) => {
     const path = `${FOLDER}/${resourceTypeOf(parameter)}`;
     return Object.hasOwn(run.resources, path) ? [[parameter.name, `$res:${path}`]] : [];
   });

@@ -1,6 +1,7 @@
 import { pathToFileURL } from "node:url";
-import { type Entrypoint, parametersOf } from "../signature.ts";
+import { type Entrypoint, type Parameter, parametersOf } from "../signature.ts";
 import type { Source } from "../sources.ts";
+import { bundled } from "./bundled.ts";
 import { interruptible, unlessInterrupted } from "./interrupt.ts";
 import { identityOf, type Run } from "./job.ts";
 import { type Args, asStored, isRecord } from "./json.ts";
@@ -35,9 +36,9 @@ export async function runScript(
         runProgram(script.file, resolved(args, run.resources, env) as Args, job, signal),
       );
     }
-    const work = (await import(pathToFileURL(script.file).href))[entrypoint];
+    const work = (await (bundled.scripts[script.file]?.() ?? import(pathToFileURL(script.file).href)))[entrypoint];
     if (typeof work !== "function") throw new Error(`${script.path} has no ${entrypoint} function`);
-    const values = parametersOf(script.file, entrypoint).map(({ name }) =>
+    const values = parametersIn(script, entrypoint).map(({ name }) =>
       resolved(structuredClone(args[name]), run.resources, env),
     );
     return outcomeOf(asStored(await interruptible(job, () => work(...values))));
@@ -46,6 +47,10 @@ export async function runScript(
   } finally {
     run.running.delete(place.WM_JOB_ID);
   }
+}
+
+export function parametersIn({ file }: Source, entrypoint: Entrypoint): Parameter[] {
+  return bundled.parameters[file]?.[entrypoint] ?? parametersOf(file, entrypoint);
 }
 
 /** A script can fail its job and still return data, such as a webhook's status code. */

@@ -1,5 +1,6 @@
 // A flow that uses more of OpenFlow than the runner has is refused before any step runs, never run differently.
 import { type Flow, readFlow, type Step, stepsOf } from "../openflow.ts";
+import { bundled } from "./bundled.ts";
 import { find } from "./catalog.ts";
 
 const FLOW = ["modules", "preprocessor_module", "failure_module"];
@@ -27,7 +28,7 @@ const loaded = new Map<string, Flow>();
 export function loadFlow(file: string): Flow {
   const known = loaded.get(file);
   if (known) return known;
-  const flow = readFlow(file);
+  const flow = bundled.flows[file] ?? readFlow(file);
   const [unsupported] = [...otherKeys(flow.value, FLOW), ...stepsOf(flow).flatMap(unsupportedIn)];
   if (unsupported) throw new Error(`The local runner does not implement ${unsupported}. Run ${file} on Windmill.`);
   loaded.set(file, flow);

@@ -15,7 +15,7 @@ export default function setup({ provide, vitest }) {
     rmSync(folder, { recursive: true });
     const suite = filesUnder(join(PACKAGE_ROOT, "test"), ".test.ts").filter((file) => !file.startsWith("faults/"));
     const allFiles = vitest.state.getFiles().length === suite.length;
-    const neverRun = entryScripts().filter(({ file }) => !run.has(file));
+    const neverRun = entryScripts().filter(({ path }) => !run.has(path));
     if (!allFiles || vitest.config.testNamePattern || neverRun.length === 0) return;
     console.error(`No test ran these on Bun:\n${neverRun.map(({ path }) => `  ${path}`).join("\n")}`);
     process.exitCode = 1;

@@ -1,5 +1,5 @@
 import { createHash, createHmac, randomInt } from "node:crypto";
-import * as z from "zod";
+import type * as z from "zod";
 import { SetupError } from "../platform/errors.ts";
 import { Failure, failureOfCode } from "./failures.ts";
 import type { QrProof } from "./qr.ts";
@@ -45,8 +45,6 @@ export interface CallOptions {
 }
 
 type Params = Record<string, string>;
-
-const envelope = z.object({ code: z.union([z.number().int(), z.string().regex(/^\d{1,6}$/)]).transform(Number) });
 
 export function sign(params: Params, apiKey: string): string {
   const pairs = Object.keys(params)
@@ -170,7 +168,7 @@ export class Ministry {
         form,
         this.options.timeoutSeconds * 1000,
       );
-      const code = body instanceof Failure ? body.code : envelope.safeParse(body).data?.code;
+      const code = body instanceof Failure ? body.code : codeOf(body);
       if (code !== TOO_FAST) this.options.onAnswer?.();
       else if (await this.options.mayResend?.({ tries, sentAt, retryAfterMs })) continue;
       return { body, code };
@@ -185,6 +183,12 @@ interface Answer {
 
 export function isWrongCode(failure: Failure): boolean {
   return CARRIER_REFUSED.includes(failure.code ?? 0);
+}
+
+/** It comes as a number or as text. */
+function codeOf(body: unknown): number | undefined {
+  const code = (body as { code?: unknown } | null)?.code;
+  return Number.isSafeInteger(code) || (typeof code === "string" && /^\d{1,6}$/.test(code)) ? Number(code) : undefined;
 }
 
 function read<Reply>({ body, code }: Answer, schema: z.ZodType<Reply>, expected: number = WORKED): Reply | Failure {

@@ -1,3 +1,4 @@
+import { memoize } from "../platform/memoize.ts";
 import { textWithin } from "../platform/response_text.ts";
 import { Failure } from "./failures.ts";
 
@@ -5,6 +6,10 @@ import { Failure } from "./failures.ts";
 const LONGEST_REPLY_BYTES = 5_000_000;
 
 const FORM = { "content-type": "application/x-www-form-urlencoded" };
+
+/** Calls that start together share a deadline, since a signal stays in memory until its time is up. */
+const DEADLINE_STEP_MS = 50;
+const abortedAt = memoize((time: number) => AbortSignal.timeout(Math.max(0, Math.ceil(time - performance.now()))));
 
 /**
  * Posts a form once and gives the JSON that came back. The time limit covers the whole body. This is the one request
@@ -15,9 +20,7 @@ export async function postForm(
   form: Record<string, string>,
   timeoutMs: number,
 ): Promise<{ body: unknown; retryAfterMs: number }> {
-  // AbortSignal.timeout would keep each answered call in memory until its time was up.
-  const stopper = new AbortController();
-  const [{ signal }, timer] = [stopper, setTimeout(() => stopper.abort(), timeoutMs)];
+  const signal = abortedAt(Math.ceil((performance.now() + timeoutMs) / DEADLINE_STEP_MS) * DEADLINE_STEP_MS);
   try {
     const response = await fetch(url, {
       method: "POST",
@@ -27,14 +30,13 @@ export async function postForm(
       // Following one would hand the form's secrets to another host.
       redirect: "manual",
     });
-    return { body: await readJson(response), retryAfterMs: retryAfter(response.headers) };
+    const body = response.ok ? readJson(await readBody(response)) : await refusal(response);
+    return { body, retryAfterMs: retryAfter(response.headers) };
   } catch (error) {
     const body = signal.aborted
       ? new Failure("timeout", `${timeoutMs / 1000} s`)
       : new Failure("connection_failed", networkCode(error));
     return { body, retryAfterMs: 0 };
-  } finally {
-    clearTimeout(timer);
   }
 }
 
@@ -46,29 +48,25 @@ function retryAfter(headers: Headers): number {
   return Math.max(0, /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - serverTime) || 0;
 }
 
-async function readJson(response: Response): Promise<unknown> {
-  const { ok, status } = response;
-  if (!ok) {
-    await response.body?.cancel();
-    return status === 429
-      ? new Failure("rate_limited", "HTTP 429", status)
-      : new Failure("http_error", `HTTP ${status}`);
-  }
-  const body = await readBody(response);
-  if (body instanceof Failure) return body;
+async function refusal({ body, status }: Response): Promise<Failure> {
+  await body?.cancel();
+  return status === 429 ? new Failure("rate_limited", "HTTP 429", status) : new Failure("http_error", `HTTP ${status}`);
+}
+
+function readBody(response: Response): Promise<string | undefined> {
+  // Twice as fast as the stream on Bun, and safe when the reply states its true size.
+  const { headers } = response;
+  const stated = headers.has("content-encoding") ? Number.NaN : Number(headers.get("content-length") ?? Number.NaN);
+  return stated <= LONGEST_REPLY_BYTES ? response.text() : textWithin(response, LONGEST_REPLY_BYTES);
+}
+
+function readJson(body: string | undefined): unknown {
+  if (body === undefined) return new Failure("unreadable_reply", "over 5 MB");
   try {
     return JSON.parse(body);
   } catch {
     return new Failure("unreadable_reply", "not JSON");
   }
-}
-
-async function readBody(response: Response): Promise<string | Failure> {
-  // Twice as fast as the stream on Bun, and safe when the reply states its true size.
-  const { headers } = response;
-  const stated = headers.has("content-encoding") ? Number.NaN : Number(headers.get("content-length") ?? Number.NaN);
-  if (stated <= LONGEST_REPLY_BYTES) return response.text();
-  return (await textWithin(response, LONGEST_REPLY_BYTES)) ?? new Failure("unreadable_reply", "over 5 MB");
 }
 
 function networkCode(error: unknown): string {

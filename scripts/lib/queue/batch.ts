@@ -1,6 +1,5 @@
 // Works through one batch of a queue: the feeder's tasks go through the circuit breaker, and their outcomes to the writer.
 import type { ObjectId } from "mongodb";
-import pMap from "p-map";
 import { idText } from "../mongo/ids.ts";
 import { progress } from "../platform/progress.ts";
 import { CircuitBreaker } from "./breaker.ts";
@@ -45,8 +44,11 @@ export async function workBatch<Item extends Queued, Outcome extends Result<Item
   const feeder = new Feeder(context, worker, writer, count);
   const outlet = { add: (outcome: Outcome) => writer.add(outcome), flush: () => writer.flush(), stopper };
   const breaker = new CircuitBreaker(context, worker, outlet, isImpatient);
-  const workThrough = async (tasks: AsyncIterable<Task<Item, Outcome>>): ReturnType<typeof breaker.finish> => {
-    await pMap(untilError(tasks, stop), (task) => breaker.call(task), { concurrency });
+  const workThrough = async (tasks: AsyncGenerator<Task<Item, Outcome>>): ReturnType<typeof breaker.finish> => {
+    const lane = async (): Promise<void> => {
+      for await (const task of tasks) await breaker.call(task);
+    };
+    await Promise.all(Array.from({ length: concurrency }, () => lane().catch(stop)));
     await feeder.idle();
     const calls = await breaker.finish();
     await writer.flush();
@@ -76,13 +78,5 @@ export async function workBatch<Item extends Queued, Outcome extends Result<Item
     process.off("SIGINT", interrupt);
     clearInterval(heartbeat);
     await writer.flush();
-  }
-}
-
-async function* untilError<Item>(items: AsyncIterable<Item>, stop: (error: unknown) => void): AsyncGenerator<Item> {
-  try {
-    yield* items;
-  } catch (error) {
-    stop(error);
   }
 }

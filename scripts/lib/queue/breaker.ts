@@ -3,7 +3,7 @@
 import { OutageError, revived, SetupError } from "../platform/errors.ts";
 import { type QueueContext, type Queued, stateOf } from "./context.ts";
 import { type Health, SharedHealth } from "./health.ts";
-import { type Answered, NoStreak, type Outlet } from "./no_streak.ts";
+import { NoStreak, type Outlet } from "./no_streak.ts";
 import type { BatchResult } from "./tally.ts";
 import { afterOutage, afterOwnFailure } from "./waits.ts";
 import type { CallFailure, Result, Task, Worker } from "./worker.ts";
@@ -102,18 +102,18 @@ export class CircuitBreaker<Item extends Queued, Outcome extends Result<Item>> {
   }
 
   private async attempt(task: Task<Item, Outcome>, isProbe: boolean): Promise<void> {
-    const call = { order: ++this.started, at: this.context.now() };
-    const { failure, ...attempt } = await (this.isImpatient ? this.runIfHealthy(task) : task.run());
+    const [order, at] = [++this.started, this.context.now()];
+    const { outcomes, answer, failure, isUnasked } = await (this.isImpatient ? this.runIfHealthy(task) : task.run());
     if (failure) {
-      const records = task.records.filter((record) => !attempt.outcomes.some((each) => each.record === record));
-      this.failures.push({ records, failure, isProbe, order: call.order, failedAt: this.context.now() });
-    } else if (!attempt.isUnasked) {
+      const records = task.records.filter((record) => !outcomes.some((each) => each.record === record));
+      this.failures.push({ records, failure, isProbe, order, failedAt: this.context.now() });
+    } else if (!isUnasked) {
       this.answered += 1;
       this.answeredAt = this.context.now();
-      this.newestAnswered = Math.max(this.newestAnswered, call.order);
+      this.newestAnswered = Math.max(this.newestAnswered, order);
     }
-    if (this.failures.length > 0) this.attribute(({ order }) => order < this.newestAnswered, afterOwnFailure);
-    await this.noes.add({ ...call, ...attempt, task } satisfies Answered<Item, Outcome>, () => ++this.started);
+    if (this.failures.length > 0) this.attribute((each) => each.order < this.newestAnswered, afterOwnFailure);
+    await this.noes.add({ task, order, at, outcomes, answer }, () => ++this.started);
     if (failure && this.failures.filter((each) => each.isProbe).length >= PROBES) await this.stopUnlessOthersWork();
   }
 

@@ -7,7 +7,7 @@ import type { Result, Task, Worker } from "./worker.ts";
 import type { Writer } from "./writer.ts";
 
 /** Chunks grow fourfold while one lasts less than this, so that it is small wherever calls are slow. */
-const BRISK_MS = 500;
+const BRISK_MS = 1000;
 const LARGEST_CHUNK = 1000;
 
 export class Feeder<Item extends Queued, Outcome extends Result<Item>> {

@@ -20,7 +20,7 @@ export interface Outlet<Outcome> {
   stopper: AbortController;
 }
 
-export interface Answered<Item, Outcome> extends Attempt<Outcome> {
+interface Answered<Item, Outcome> extends Attempt<Outcome> {
   task: Task<Item, Outcome>;
   /** Its place among this job's calls, and the time, both as it began. */
   order: number;

@@ -1,6 +1,6 @@
 /** Outcomes wait at most this long for others to share a write with. */
-const GATHER_MS = 250;
-const LARGEST_WRITE = 500;
+const GATHER_MS = 1000;
+const LARGEST_WRITE = 1000;
 
 /** Gathers outcomes into bulk writes, one at a time, while calls go on. */
 export class Writer<Outcome> {
@@ -15,7 +15,8 @@ export class Writer<Outcome> {
 
   add(outcome: Outcome): void {
     this.waiting.push(outcome);
-    this.timer ??= setTimeout(() => this.flush(), GATHER_MS);
+    if (this.waiting.length === LARGEST_WRITE) this.flush();
+    else this.timer ??= setTimeout(() => this.flush(), GATHER_MS);
   }
 
   /** Holds new work back while MongoDB is the slower side. */

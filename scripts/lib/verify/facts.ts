@@ -32,8 +32,8 @@ export interface Answer {
 export interface Facts {
   /** The term and the number. */
   _id: string;
-  /** The last answer to each question. */
-  answers: Record<string, Answer>;
+  /** The last answer to each question. As objects, no two would have one shape, which slows all code that sees them. */
+  answers: Map<string, Answer>;
   /** The random number that the ministry gave the items for. */
   worked?: { random: string; at: Date; receipt: KeptReceipt };
 }
@@ -41,26 +41,33 @@ export interface Facts {
 const CONFIRMED = "已確認";
 const NOT_ISSUED = "該筆發票並無開立";
 
-export function factsIn(store: Store): Collection<Facts> {
+function factsIn(store: Store): Collection<Facts> {
   return store.own("facts");
 }
 
 export async function readFacts(store: Store, keys: string[]): Promise<Map<string, Facts>> {
   if (keys.length === 0) return new Map();
-  const found = factsIn(store).find({ _id: { $in: keys } }, { batchSize: keys.length + 1 });
-  return new Map((await found.toArray()).map((facts) => [facts._id, facts]));
+  const found = await factsIn(store)
+    .find({ _id: { $in: keys } }, { batchSize: keys.length + 1 })
+    .toArray();
+  // MongoDB stores a map as an object.
+  return new Map(
+    found.map((facts) => [facts._id, { ...facts, answers: new Map(Object.entries(facts.answers ?? {})) }]),
+  );
 }
 
 /** A no about a forged check field must not count against the owner's typed values, so it has a name of its own. */
 export function nameOf({ day, random, proof }: Question): string {
-  return [day, random, proof && Buffer.from(proof.seller_id + proof.encrypt).toString("hex")].filter(Boolean).join(" ");
+  const typed = random ? `${day} ${random}` : day;
+  return proof ? `${typed} ${Buffer.from(proof.seller_id + proof.encrypt).toString("hex")}` : typed;
 }
 
 /** A reply that names no invoice, or dates none that it says it has, says nothing. */
 export function answerOf({ number, day: asked }: Question, reply: InvoiceReply, at: Date): Answer | Failure {
   const gov_status = reply.invStatus?.slice(0, 100) ?? "";
   const items = reply.details?.length ? "listed" : reply.details === undefined ? "withheld" : "empty";
-  const answer = (says: Answer["says"], day?: string): Answer => ({ at, gov_status, says, ...(day && { day }), items });
+  const answer = (says: Answer["says"], day?: string): Answer =>
+    day ? { at, gov_status, says, day, items } : { at, gov_status, says, items };
   if (gov_status === NOT_ISSUED && (reply.invNum === number || reply.invNum === "")) return answer("not_issued");
   if (reply.invNum === "") return new Failure("unreadable_reply", "no invoice number");
   if (reply.invNum !== number) return answer("other_number");
@@ -76,7 +83,7 @@ export function answerOf({ number, day: asked }: Question, reply: InvoiceReply, 
 
 export function learnedFrom(question: Question, reply: InvoiceReply, answer: Answer): Facts {
   const [_id, { random }] = [invoiceKey(question), question];
-  const answers = { [nameOf(question)]: answer };
+  const answers = new Map<string, Answer>().set(nameOf(question), answer);
   if (!random || !answer.day || !reply.details?.length) return { _id, answers };
   return {
     _id,
@@ -86,13 +93,13 @@ export function learnedFrom(question: Question, reply: InvoiceReply, answer: Ans
 }
 
 export function together(known: Facts | undefined, learned: Facts): Facts {
-  return known ? { ...known, ...learned, answers: { ...known.answers, ...learned.answers } } : learned;
+  return known ? { ...known, ...learned, answers: new Map([...known.answers, ...learned.answers]) } : learned;
 }
 
 /** The newest answer that is about the invoice itself. */
 export function newestHeader(facts: Facts | undefined, after: number = 0): Answer | undefined {
   let newest: Answer | undefined;
-  for (const answer of Object.values(facts?.answers ?? {})) {
+  for (const answer of facts?.answers.values() ?? []) {
     if (answer.day && Number(answer.at) > after && answer.at >= (newest?.at ?? 0)) newest = answer;
   }
   return newest;
@@ -104,7 +111,7 @@ export async function saveFacts(store: Store, first: Facts[], further: Facts[]):
   if (additions.length === 0) return;
   const updates = additions.map(({ _id, answers, worked }) => {
     const $set: Document = worked ? { worked } : {};
-    for (const [name, answer] of Object.entries(answers)) $set[`answers.${name}`] = answer;
+    for (const [name, answer] of answers) $set[`answers.${name}`] = answer;
     return { updateOne: { filter: { _id }, update: { $set }, upsert: true } };
   });
   await factsIn(store).bulkWrite(updates, { ordered: false });

@@ -31,7 +31,8 @@ export class Guesses {
 
   /** With the `right` number known, a person's earlier guesses count even if they still wait to be judged. */
   areUsedUp(record: StoredRecord, right: string | undefined): boolean {
-    const theirs = (this.byPerson.size > 0 && this.byPerson.get(personOf(record))) || [];
+    const theirs = this.byPerson.size > 0 && this.byPerson.get(personOf(record));
+    if (!theirs) return false;
     // A reviewer can let one of them through. A requeue of a whole run lets none.
     const isRequeued = (each: StoredRecord): boolean => !!reopeningOf(each)?.byReviewer;
     if (isRequeued(record) && !theirs.some((other) => other !== record && isRequeued(other))) return false;

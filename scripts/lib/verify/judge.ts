@@ -82,11 +82,11 @@ export function verdictOfFacts(question: Question, facts: Facts | undefined, ter
     if (isFresh(header) || terms.isTaken || verdict.reason === "other_date") return { ...verdict, receipt };
   }
   // A no about the date holds for every random number.
-  const aboutDay = Object.entries(facts.answers).flatMap(([name, answer]) => {
+  const aboutDay = [...facts.answers].flatMap(([name, answer]) => {
     const isMissing = answer.says === "not_issued" && name.split(" ").length === 2 && name.startsWith(question.day);
     return isMissing || (answer === header && answer.day !== question.day) ? [answer] : [];
   });
-  const own = [facts.answers[nameOf(question)] ?? [], aboutDay].flat().find(isFresh);
+  const own = [facts.answers.get(nameOf(question)) ?? [], aboutDay].flat().find(isFresh);
   if (!own) return undefined;
   const { gov_status } = own;
   if (own.says === "not_issued") {

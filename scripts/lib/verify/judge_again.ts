@@ -38,6 +38,7 @@ export async function judgeAgain(context: InvoiceContext, filter: Document): Pro
   const projection = workingFields(store, "receipt");
   const [tally, show] = [new Tally(), progress("records judged again")];
   const total = await store.records.countDocuments(matching);
+  if (total === 0) return tally.result;
   const judgeRecords = judgeInChunks(context);
   let read = 0;
   for await (const records of inChunks(
