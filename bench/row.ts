@@ -1,7 +1,8 @@
 // One line of the benchmark's table, and how to time a program for it.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -44,16 +45,23 @@ export async function timed(command: string, args: string[], onLog?: (text: stri
     onLog?.(String(chunk));
   });
   let peakMb: number | undefined;
-  const sampler = setInterval(async () => {
-    const status = await readFile(`/proc/${child.pid}/status`, "utf8").catch(() => "");
-    const kilobytes = /VmHWM:\s*(\d+)/.exec(status)?.[1];
-    if (kilobytes) peakMb = Number(kilobytes) / 1024;
+  const sampler = setInterval(() => {
+    peakMb = peakMbOf(child.pid) ?? peakMb;
   }, 20);
   const [output, [code]] = await Promise.all([text(child.stdout), once(child, "close")]).finally(() =>
     clearInterval(sampler),
   );
   if (code !== 0) throw new Error(`${command} ended with ${code}:\n${logs.slice(-2000)}`);
   return { seconds: (performance.now() - began) / 1000, peakMb, output };
+}
+
+/** Read without the thread pool, whose wake-ups would take time from the program that is measured. */
+function peakMbOf(pid: number | undefined): number | undefined {
+  try {
+    return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024 || undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** Times `fantail run`, start-up included. */

@@ -12,7 +12,7 @@ import { isLeased } from "./leases.ts";
 const MOST_ID_BYTES = 900_000;
 const SHORTEST_ID_BYTES = 4;
 const IN_FLIGHT_IN_ALL = 10;
-const READ_AT_ONCE = 1000;
+const READ_AT_ONCE = { fewest: 1000, most: 5000 };
 
 export interface Sizes {
   limit: number;
@@ -51,13 +51,14 @@ export async function fetchDue<Item extends Queued>(
   const dueAt = statePath(context, "due_at");
   const projection = { ...selection.projection, [`fantail.${context.keys.lease}.until`]: 1, [dueAt]: 1 };
   const most = Math.min(sizes.limit, MOST_ID_BYTES / SHORTEST_ID_BYTES);
+  const batchSize = Math.min(Math.max(most + 1, READ_AT_ONCE.fewest), READ_AT_ONCE.most);
   const found = new Map<string, Due>();
   let held = 0;
   const collect = async (filter: Document, sort: Sort | undefined): Promise<void> => {
-    const options = { projection, sort, allowDiskUse: true, batchSize: READ_AT_ONCE };
+    const options = { projection, sort, allowDiskUse: true, batchSize };
     const cursor = context.collection.find<Item>({ $and: [context.members, filter] } as Filter<Item>, options);
     let [count, bytes] = [0, 0];
-    for await (const records of inChunks(cursor, READ_AT_ONCE)) {
+    for await (const records of inChunks(cursor, batchSize)) {
       for (const record of await sift(records)) {
         if (isLeased(context, record)) {
           held += 1;

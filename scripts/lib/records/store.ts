@@ -105,7 +105,7 @@ export function workingFields(store: Store, ...more: string[]): Document {
       "name",
     ],
     [
-      "lease",
+      "lease.owner",
       "run_id",
       "submitted",
       "qr",
