@@ -1,9 +1,9 @@
 // Windmill bundles a script once, and so does `fantail run`: reading the sources would be most of a short run's time.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { BUN_FLAGS } from "../../bin/bun.js";
 import { filesUnder, PACKAGE_ROOT } from "../sources.ts";
 import { privateFolder } from "./private-folder.ts";
@@ -12,9 +12,9 @@ const require = createRequire(import.meta.url);
 
 /** The `run` command, from a bundle of the sources as they now are. */
 export function loadBundle(): typeof import("../commands/run.ts") {
-  const [installation, version] = [join(privateFolder("bundles"), hashOf(PACKAGE_ROOT)), hashOf(stateOfSources())];
-  if (!existsSync(join(installation, version))) makeBundle(installation, version);
-  return require(join(installation, version, "run.js"));
+  const file = join(privateFolder("bundles"), hashOf(PACKAGE_ROOT), `${hashOf(stateOfSources())}.js`);
+  if (!existsSync(file)) makeBundle(file);
+  return require(file);
 }
 
 function stateOfSources(): unknown {
@@ -23,25 +23,24 @@ function stateOfSources(): unknown {
   );
   // Updating any library changes the folder that holds them.
   const libraries = dirname(dirname(require.resolve("mongodb/package.json")));
-  return [process.versions.bun, [...own, libraries].map((file) => [file, statSync(file).mtimeMs])];
+  // An installer may set a file's time of modification, but not that of its last change.
+  return [process.versions.bun, [...own, libraries].map((file) => [file, lstatSync(file).ctimeMs])];
 }
 
-function makeBundle(installation: string, version: string): void {
-  const part = mkdtempSync(`${installation}-`);
+/** Several commands may make the same one at once. Those of earlier sources are removed. */
+function makeBundle(file: string): void {
+  const [folder, part] = [dirname(file), mkdtempSync(`${dirname(file)}-`)];
   try {
     // In a process of its own, since the bundler's memory is never given back.
     const command = [...BUN_FLAGS, join(PACKAGE_ROOT, "cli", "runner", "write-bundle.ts"), part];
     execFileSync(process.execPath, command, { cwd: PACKAGE_ROOT, stdio: ["ignore", "ignore", "pipe"] });
-    mkdirSync(installation, { recursive: true });
-    renameSync(part, join(installation, version));
-  } catch (error) {
-    // Another command may have made it meanwhile.
-    if (!existsSync(join(installation, version))) throw error;
+    mkdirSync(folder, { recursive: true });
+    for (const bytecode of [".jsc", ""]) renameSync(join(part, `run.js${bytecode}`), file + bytecode);
   } finally {
     rmSync(part, { recursive: true, force: true });
   }
-  for (const other of readdirSync(installation)) {
-    if (other !== version) rmSync(join(installation, other), { recursive: true, force: true });
+  for (const other of readdirSync(folder)) {
+    if (!other.startsWith(basename(file))) rmSync(join(folder, other), { force: true });
   }
 }
 

@@ -29,6 +29,7 @@ test.each([
   ["a separator that ends each row", "id,name\n1,a,\n2,b,\n", 3, 2],
   ["an unquoted comma in the last row", "id,name\n1,a\n2,Kim, Lee\n", 3, 2],
   ["empty last cells", "id,a,b\n1,,\n2,x,y\n3,,\n", 4, 3],
+  ["a word of totals that ends a cell of several lines", 'id,note\n1,"Sum\nTotal"\n', 3, 1],
   ["a word of totals that labels no last row", "id,n\nTotal,2\nTotally,Total\n", 3, 2],
   ["semicolons on the lines of a quoted cell", 'id,memo\n1,"call; mail\nMon; Tue\nKim; Lee"\n', 4, 1],
   ["a table pasted into a cell", 'id,memo\n"1","a\tb\nc\td\ne\tf\ng\th"\n"2","x"\n', 6, 2],
@@ -62,6 +63,7 @@ test.each([
   ["id,name\n1,a\n\nSource: a survey\nEnd\n\n", "skip_footer", { skip_footer: 0 }, 3, { skip_footer: 2 }, 1],
   ["id,n\n1,2\nTotal,2\n", "skip_footer", { skip_footer: 0 }, 2, { skip_footer: 1 }, 1],
   ['id;a;n\r\n1;x;2\r\n;"合計";2\r\n;;\r\n', "skip_footer", { skip_footer: 0 }, 2, { skip_footer: 1 }, 1],
+  ['id,note\n1,a\nTotal,"2 rows\nchecked"\n', "skip_footer", { skip_footer: 0 }, 2, { skip_footer: 1 }, 1],
   // 합계 in CP949.
   [Buffer.from("id,n\n1,2\n\xc7\xd5\xb0\xe8,2", "latin1"), "skip_footer", { skip_footer: 0 }, 2, { skip_footer: 1 }, 1],
   ["id,a,b\n1,x,y\nSource,,\n", "skip_footer", { skip_footer: 0 }, 2, { skip_footer: 1 }, 1],

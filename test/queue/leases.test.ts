@@ -21,11 +21,12 @@ test("a killed run holds only a few records, and they come back within two minut
   times(100, () => campaign.submit("approved", campaign.issued()));
   ministry.misbehave = () => "hang";
   const doomed = await start("verify_invoices");
-  await until(() => ministry.calls.length >= 10);
+  const leased = () => records.countDocuments({ "fantail.lease": { $exists: true } });
+  // MongoDB would finish leasing the next chunk after the kill, and after the count.
+  await until(async () => ministry.calls.length >= 10 && (await leased()) >= 20);
   await doomed.kill();
   ministry.misbehave = () => undefined;
-  const held = await records.countDocuments({ "fantail.lease": { $exists: true } });
-  expect(held).toBeGreaterThanOrEqual(10);
+  const held = await leased();
   expect(held).toBeLessThanOrEqual(30);
   expect((await run("verify_invoices")).by_status).toEqual({ approved: 100 - held });
   await passTime(2 * MINUTE);

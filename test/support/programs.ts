@@ -1,5 +1,6 @@
 // Where the tests' servers come from. Run as a script, it installs what is missing, and fails if it cannot.
 import { existsSync, readdirSync } from "node:fs";
+import type { TestContext } from "vitest";
 import { fromCondaForge, onPath } from "../../cli/server-binary.ts";
 
 const DEBIAN_POSTGRES = "/usr/lib/postgresql";
@@ -7,7 +8,7 @@ const DEBIAN_POSTGRES = "/usr/lib/postgresql";
 const debianPostgres = () =>
   existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES).map((major) => `${DEBIAN_POSTGRES}/${major}/bin`) : [];
 
-const FINDERS = {
+export const FINDERS = {
   PostgreSQL: async () =>
     onPath("postgres", debianPostgres()) ??
     // Root must start it as another user, who cannot reach root's cache.
@@ -18,14 +19,14 @@ const FINDERS = {
 };
 
 /** The program of a server that a test needs. Without one, the test is skipped, and says so. */
-export async function programFor({ task, skip }, server: keyof typeof FINDERS): Promise<string> {
+export async function programFor({ task, skip }: TestContext, server: keyof typeof FINDERS): Promise<string> {
   const program = await FINDERS[server]().catch((error) => console.warn(error.message));
   if (program) return program;
   console.warn(`SKIPPED, since this machine has no ${server}: ${task.file.name} > ${task.name}`);
   return skip(`needs ${server}`);
 }
 
-if (import.meta.main) {
+if (Reflect.get(import.meta, "main")) {
   for (const [server, find] of Object.entries(FINDERS)) {
     if (!(await find())) throw new Error(`The tests need ${server}. Put it, or micromamba, on PATH.`);
   }

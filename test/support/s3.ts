@@ -2,9 +2,9 @@
 import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { AwsClient } from "aws4fetch";
 import pMap from "p-map";
-import { vi } from "vitest";
 import { freePort, startServer } from "../../cli/server.ts";
 
 const PORTS = ["master", "volume", "filer", "s3"].flatMap((part) => [`${part}.port`, `${part}.port.grpc`]);
@@ -53,11 +53,22 @@ export async function startS3(binary: string) {
   /** A new bucket, and the `s3` resource for it. */
   async function bucket(objects: Record<string, string> = {}) {
     const name = `b-${randomUUID().slice(0, 8)}`;
-    const put = (key: string, body = "x") => vi.waitFor(() => upload(`${name}/${key}`, body), 60_000);
-    await vi.waitFor(() => upload(name), 60_000);
+    const put = (key: string, body = "x") => onceItWorks(() => upload(`${name}/${key}`, body));
+    await onceItWorks(() => upload(name));
     await pMap(Object.entries(objects), ([key, body]) => put(key, body), { concurrency: 8 });
     const place = { endPoint: "127.0.0.1", port, useSSL: false, pathStyle: true, region: "us-east-1" };
     return { put, resource: { ...place, bucket: name, accessKey, secretKey } };
   }
   return { ...server, bucket };
+}
+
+/** The server says that it is ready before its parts have found each other. */
+async function onceItWorks(request: () => Promise<void>): Promise<void> {
+  for (const end = Date.now() + 60_000; ; await setTimeout(50)) {
+    try {
+      return await request();
+    } catch (error) {
+      if (Date.now() > end) throw error;
+    }
+  }
 }

@@ -4,6 +4,7 @@ import { realpathSync } from "node:fs";
 import { chown, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
+import type { TestContext } from "vitest";
 import { bunPath } from "../../bin/bun.js";
 import { freePort, startServer } from "../../cli/server.ts";
 import { programFor } from "./programs.ts";
@@ -13,11 +14,11 @@ export const SQL_PASSWORD = "sql p@ss/w0rd:#%";
 const NOBODY = 65534;
 const execute = promisify(execFile);
 
-export async function scratchPostgres(context) {
+export async function scratchPostgres(context: TestContext) {
   const binary = realpathSync(await programFor(context, "PostgreSQL"));
   const [port, uid] = [await freePort(), process.getuid?.() === 0 ? NOBODY : undefined];
   let data: string;
-  async function prepare(scratch) {
+  async function prepare(scratch: string) {
     data = join(scratch, "data");
     await writeFile(join(scratch, "password"), SQL_PASSWORD);
     const flags = ["-D", "data", "-U", "etl", "-A", "scram-sha-256", "--pwfile=password", "-N", "-E", "UTF8"];
@@ -27,7 +28,7 @@ export async function scratchPostgres(context) {
   const server = await startServer({ binary, uid, prepare, ready: "ready to accept", killSignal: "SIGQUIT" });
   context.onTestFinished(server.stop);
   const resource = { host: "127.0.0.1", port, user: "etl", password: SQL_PASSWORD, dbname: "postgres" };
-  async function serveTls({ key, certificate }) {
+  async function serveTls({ key, certificate }: { key: string; certificate: string }) {
     const files = { "server.key": key, "server.crt": certificate, "postgresql.auto.conf": "ssl = on\n" };
     for (const [name, text] of Object.entries(files)) {
       await writeFile(join(data, name), text, { mode: 0o600 });
@@ -35,13 +36,19 @@ export async function scratchPostgres(context) {
     }
     await server.restart();
   }
-  return { ...server, resource, serveTls, sql: (text) => runSql("postgres", port, "postgres", text) };
+  return { ...server, resource, serveTls, sql: (text: string) => runSql("postgres", port, "postgres", text) };
 }
 
-export async function scratchMysql(context) {
-  const binary = realpathSync(await programFor(context, "MariaDB or MySQL"));
+export async function scratchMysql(context: TestContext) {
+  const server = await startMysql(await programFor(context, "MariaDB or MySQL"));
+  context.onTestFinished(server.stop);
+  return server;
+}
+
+export async function startMysql(program: string) {
+  const binary = realpathSync(program);
   const port = await freePort();
-  async function prepare(scratch) {
+  async function prepare(scratch: string) {
     const common = ["--no-defaults", `--datadir=${scratch}/data`, ...(process.getuid?.() === 0 ? ["--user=root"] : [])];
     if (binary.endsWith("mariadbd")) await execute(join(dirname(binary), "../bin/mariadb-install-db"), common);
     else await execute(binary, [...common, "--initialize-insecure"]);
@@ -55,13 +62,12 @@ export async function scratchMysql(context) {
     return [...common, ...own, "--bind-address=127.0.0.1", `--port=${port}`, "--skip-name-resolve", "--loose-mysqlx=0"];
   }
   const server = await startServer({ binary, prepare, ready: "ready for connections" });
-  context.onTestFinished(server.stop);
   const resource = { host: "127.0.0.1", port, user: "etl", password: SQL_PASSWORD, database: "shop" };
-  return { ...server, resource, sql: (text) => runSql("mysql", port, "shop", text) };
+  return { ...server, resource, sql: (text: string) => runSql("mysql", port, "shop", text) };
 }
 
 /** Bun has a client for both, so the tests need no other. */
-async function runSql(adapter, port, database, text) {
+async function runSql(adapter: string, port: number, database: string, text: string) {
   const options = { adapter, hostname: "127.0.0.1", port, database, username: "etl", password: SQL_PASSWORD, max: 1 };
   const code = `const sql = new Bun.SQL(${JSON.stringify(options)});
     console.log(JSON.stringify(await sql.unsafe(${JSON.stringify(text)}).simple())); await sql.close();`;

@@ -65,7 +65,7 @@ interface Scanned extends Counts {
   header?: Row;
   /** The last data rows. */
   tail: Row[];
-  /** The last bytes. */
+  /** The bytes from the last row on, or none if those are many. */
   end: Uint8Array;
   brokenRow?: number;
 }
@@ -86,5 +86,7 @@ async function scan(layout: Layout, quoting: Quoting, bytes: Bytes): Promise<Sca
     if (scanner.brokenRow) break;
   }
   add(scanner.end());
-  return { ...seen, lines: scanner.lines, brokenRow: scanner.brokenRow };
+  const fromLastRow = scanner.bytesFed - (seen.tail.at(-1)?.start ?? 0);
+  const end = fromLastRow <= seen.end.length ? seen.end.subarray(-fromLastRow) : new Uint8Array();
+  return { ...seen, end, lines: scanner.lines, brokenRow: scanner.brokenRow };
 }

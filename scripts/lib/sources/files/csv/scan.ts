@@ -5,6 +5,8 @@
 export interface Row {
   /** From 1, as a spreadsheet numbers it: empty rows count, and line breaks in a cell do not. */
   number: number;
+  /** How many bytes come before it. */
+  start: number;
   /** Its cells. */
   width: number;
   /** Its cells up to the last that holds something. */
@@ -33,9 +35,10 @@ const AFTER_QUOTE = 3;
 export class Scanner {
   /** Line feeds, as `wc -l` counts. */
   lines = 0;
+  bytesFed = 0;
   /** The first row whose quotes make no sense in this reading. */
   brokenRow: number | undefined;
-  private place = { state: CELL_START, number: 1, width: 1, reach: 0, spansLines: false, previous: 0 };
+  private place = { state: CELL_START, number: 1, start: 0, width: 1, reach: 0, spansLines: false, previous: 0 };
 
   constructor(
     private separator: string,
@@ -47,7 +50,7 @@ export class Scanner {
     const rows: Row[] = [];
     const separator = this.separator.charCodeAt(0);
     const isLoose = this.quoting === "loose";
-    let { state, number, width, reach, spansLines, previous } = this.place;
+    let { state, number, start, width, reach, spansLines, previous } = this.place;
     let lines = 0;
     for (let at = 0; at < bytes.length; at++) {
       const byte = bytes[at] as number;
@@ -67,8 +70,9 @@ export class Scanner {
         width++;
       } else if (byte === LF || byte === CR) {
         if (byte === LF) lines++;
-        if (reach > 0) rows.push({ number, width, reach });
+        if (reach > 0) rows.push({ number, start, width, reach });
         if (byte === CR || previous !== CR) number++;
+        start = this.bytesFed + at + 1;
         state = CELL_START;
         spansLines = false;
         width = 1;
@@ -91,16 +95,17 @@ export class Scanner {
       }
       previous = byte;
     }
-    this.place = { state, number, width, reach, spansLines, previous };
+    this.place = { state, number, start, width, reach, spansLines, previous };
     this.lines += lines;
+    this.bytesFed += bytes.length;
     return rows;
   }
 
   /** Gives the last row, if no line end follows it. */
   end(): Row[] {
-    const { state, number, width, reach } = this.place;
+    const { state, number, start, width, reach } = this.place;
     if (state === QUOTED) this.brokenRow ??= number;
-    return reach > 0 ? [{ number, width, reach }] : [];
+    return reach > 0 ? [{ number, start, width, reach }] : [];
   }
 }
 

@@ -5,12 +5,11 @@ const TOTAL = /^((grand |sub-?)?totals?|sum|[合總总小共] ?[計计]|[합총�
 /** Files are scanned as bytes, in either of these. */
 const ENCODINGS = ["utf-8", "euc-kr"];
 
-/** `end` is the file's last bytes, and `number` that of its last row. */
+/** `end` is the file's bytes from its last row on, and `number` that row's. */
 export function checkTotals(end: Uint8Array, separator: string, number: number): void {
   const labelIn = (encoding: string): string => {
-    const lines = new TextDecoder(encoding).decode(end).split(/[\r\n]/);
-    const rows = lines.map((line) => line.split(separator).map((cell) => cell.replaceAll('"', "").trim()));
-    return rows.findLast((cells) => cells.some(Boolean))?.find(Boolean) ?? "";
+    const cells = new TextDecoder(encoding).decode(end).split(separator);
+    return cells.map((cell) => cell.replaceAll('"', "").trim()).find(Boolean) ?? "";
   };
   if (!ENCODINGS.some((encoding) => TOTAL.test(labelIn(encoding)))) return;
   throw new InputError(
