@@ -6,8 +6,10 @@ import { freeToTake, isLeasedTo, lease, readRecords, release, renew } from "./le
 import type { Result, Task, Worker } from "./worker.ts";
 import type { Writer } from "./writer.ts";
 
-/** Chunks grow fourfold while one lasts less than this, so that it is small wherever calls are slow. */
-const BRISK_MS = 1000;
+/** A chunk holds the calls of about this long, so it is small wherever calls are slow. */
+const CHUNK_MS = 1000;
+/** One quick chunk may be luck. */
+const MOST_GROWTH = 16;
 const LARGEST_CHUNK = 1000;
 
 export class Feeder<Item extends Queued, Outcome extends Result<Item>> {
@@ -89,8 +91,8 @@ export class Feeder<Item extends Queued, Outcome extends Result<Item>> {
       taken += size;
       for (const task of tasks) if (!stop.aborted) yield task;
       // The first chunk finds every lane free, so it says nothing about the pace.
-      const isBrisk = taken > 2 * firstChunk && performance.now() - began < BRISK_MS;
-      size = isBrisk ? Math.min(size * 4, LARGEST_CHUNK) : Math.max(firstChunk, Math.floor(size / 4));
+      const fits = taken > 2 * firstChunk ? (CHUNK_MS * (tasks.length || size)) / (performance.now() - began) : 0;
+      size = Math.max(firstChunk, Math.min(Math.floor(fits), size * MOST_GROWTH, LARGEST_CHUNK));
       tasks = await this.ahead;
     }
   }
