@@ -1,5 +1,6 @@
 // npm run bench [row names]: measures each row beside its peer or its limit, and exits with 1 if a target is missed.
 import { availableParallelism, cpus } from "node:os";
+import { currentBundle } from "../cli/runner/bundle.ts";
 import { messageOf } from "../scripts/lib/platform/errors.ts";
 import { burst } from "./rows/burst.ts";
 import { campaignFlows } from "./rows/campaign_flows.ts";
@@ -54,6 +55,8 @@ if (unknown !== undefined) {
 }
 
 console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, Bun ${process.versions.bun}`);
+// Made once for an install, so no row pays for it.
+currentBundle();
 const counts = { met: 0, missed: 0, skipped: 0, failed: 0 };
 for (const name of names) {
   console.log(`\n${name}`);

@@ -10,11 +10,15 @@ import { privateFolder } from "./private-folder.ts";
 
 const require = createRequire(import.meta.url);
 
-/** The `run` command, from a bundle of the sources as they now are. */
 export function loadBundle(): typeof import("../commands/run.ts") {
+  return require(currentBundle());
+}
+
+/** The file that holds the `run` command, made from the sources as they now are. */
+export function currentBundle(): string {
   const file = join(privateFolder("bundles"), hashOf(PACKAGE_ROOT), `${hashOf(stateOfSources())}.js`);
   if (!existsSync(file)) makeBundle(file);
-  return require(file);
+  return file;
 }
 
 function stateOfSources(): unknown {

@@ -139,3 +139,13 @@ test("a run's stop outlasts another job's failed call", async () => {
   await expect(batch(ids.slice(21))).rejects.toThrow("HTTP 502");
   expect(ministry.calls).toHaveLength(calls);
 });
+
+test("a call that hangs is cut off, although those that started with it have ended", async () => {
+  const { campaign, ministry, run, save } = await scene();
+  const invoices = times(40, () => campaign.issued());
+  for (const invoice of invoices) campaign.submit("", invoice);
+  ministry.misbehave = ({ invNum }) => (invNum === invoices[10].number ? "hang" : undefined);
+  await save();
+  const { by_status } = await run("verify_invoices", { concurrency: 2, request_timeout: 3 });
+  expect(by_status).toEqual({ approved: 39, pending: 1 });
+});

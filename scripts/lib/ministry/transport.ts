@@ -7,9 +7,13 @@ const LONGEST_REPLY_BYTES = 5_000_000;
 
 const FORM = { "content-type": "application/x-www-form-urlencoded" };
 
-/** Calls that start together share a deadline, since a signal stays in memory until its time is up. */
+/** Calls that start together share a deadline: on Bun, a signal and a timer for each add a quarter to its cost. */
 const DEADLINE_STEP_MS = 50;
-const abortedAt = memoize((time: number) => AbortSignal.timeout(Math.max(0, Math.ceil(time - performance.now()))));
+const abortedAt = memoize((time: number): AbortSignal => {
+  const stopper = new AbortController();
+  setTimeout(() => stopper.abort(), time - performance.now()).unref();
+  return stopper.signal;
+});
 
 /**
  * Posts a form once and gives the JSON that came back. The time limit covers the whole body. This is the one request
