@@ -53,6 +53,9 @@ test("settings are optional, and a bad field spoils no other", async () => {
   expect(await inRun({}, () => setting("timezone"))).toBeUndefined();
   expect(await zoneWith({ timezone: " Asia/Taipei", alert_url: "$var:f/missing" })).toBe("Asia/Taipei");
   await expect(zoneWith({ timezone: "Taipei" })).rejects.toThrow("settings.timezone: must be an IANA time zone");
+  // Alerts without a URL are kept for the current folder, where other commands may have left theirs.
+  const cwd = vi.spyOn(process, "cwd").mockReturnValue(randomUUID());
+  onTestFinished(() => cwd.mockRestore());
   const kept = await inRun({}, () => raiseAlert("a", "A failed.").then(lastAlert));
   expect(kept.text).toBe("A failed.");
 });
