@@ -1,12 +1,11 @@
 // Windmill bundles a script once, and so does `fantail run`: reading the sources would be most of a short run's time.
 import { execFileSync } from "node:child_process";
-import { createHash } from "node:crypto";
 import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { BUN_FLAGS } from "../../bin/bun.js";
 import { filesUnder, PACKAGE_ROOT } from "../sources.ts";
-import { privateFolder } from "./private-folder.ts";
+import { fileNameFor, privateFolder } from "./private-folder.ts";
 
 const require = createRequire(import.meta.url);
 
@@ -16,19 +15,19 @@ export function loadBundle(): typeof import("../commands/run.ts") {
 
 /** The file that holds the `run` command, made from the sources as they now are. */
 export function currentBundle(): string {
-  const file = join(privateFolder("bundles"), hashOf(PACKAGE_ROOT), `${hashOf(stateOfSources())}.js`);
+  const file = join(privateFolder("bundles"), fileNameFor(PACKAGE_ROOT), `${fileNameFor(stateOfSources())}.js`);
   if (!existsSync(file)) makeBundle(file);
   return file;
 }
 
-function stateOfSources(): unknown {
+function stateOfSources(): string {
   const own = ["cli", "flows", "scripts"].flatMap((name) =>
     filesUnder(join(PACKAGE_ROOT, name)).map((file) => join(PACKAGE_ROOT, name, file)),
   );
   // Updating any library changes the folder that holds them.
   const libraries = dirname(dirname(require.resolve("mongodb/package.json")));
   // An installer may set a file's time of modification, but not that of its last change.
-  return [process.versions.bun, [...own, libraries].map((file) => [file, lstatSync(file).ctimeMs])];
+  return JSON.stringify([process.versions.bun, [...own, libraries].map((file) => [file, lstatSync(file).ctimeMs])]);
 }
 
 /** Several commands may make the same one at once. Those of earlier sources are removed. */
@@ -46,8 +45,4 @@ function makeBundle(file: string): void {
   for (const other of readdirSync(folder)) {
     if (!other.startsWith(basename(file))) rmSync(join(folder, other), { force: true });
   }
-}
-
-function hashOf(value: unknown): string {
-  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 16);
 }

@@ -1,5 +1,4 @@
 // Windmill's list of runs, and its API that starts one. Each run is a file, so that later commands see it too.
-import { createHash } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
 import { dirname, join } from "node:path";
@@ -12,7 +11,7 @@ import { find } from "./catalog.ts";
 import type { Run } from "./job.ts";
 import type { Args } from "./json.ts";
 import { errorIn, type Outcome } from "./outcome.ts";
-import { privateFolder } from "./private-folder.ts";
+import { fileNameFor, privateFolder } from "./private-folder.ts";
 import { contains } from "./queue.ts";
 import { loadFlow } from "./supported.ts";
 
@@ -38,8 +37,7 @@ export const HISTORY_ROUTES: Record<string, (run: Run, rest: string, request: In
 
 /** The folder that `fantail run` is called in stands for a workspace. What is kept for it goes here. */
 export function workspaceFolder(name: string): string {
-  const workspace = createHash("sha256").update(process.cwd()).digest("hex").slice(0, 16);
-  const folder = join(privateFolder("workspaces"), workspace, name);
+  const folder = join(privateFolder("workspaces"), fileNameFor(process.cwd()), name);
   mkdirSync(folder, { recursive: true });
   return folder;
 }

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { lstatSync, mkdirSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
@@ -9,4 +10,9 @@ export function privateFolder(name: string): string {
   if (process.getuid && lstatSync(folder).uid !== process.getuid())
     throw new Error(`${folder} belongs to another user`);
   return folder;
+}
+
+/** A short name for what belongs to a text, such as a path. Users' states are stored under it, so it must not change. */
+export function fileNameFor(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 16);
 }

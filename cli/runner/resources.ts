@@ -1,5 +1,4 @@
 // Windmill's resources API: the --resources file, and the `state` resources in which alerts and files are remembered.
-import { createHash } from "node:crypto";
 import { linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
 import { homedir } from "node:os";
@@ -9,6 +8,7 @@ import { ifPresent } from "../../scripts/lib/platform/paths.ts";
 import { workspaceFolder, writeWhole } from "./history.ts";
 import type { Run } from "./job.ts";
 import { isRecord } from "./json.ts";
+import { fileNameFor } from "./private-folder.ts";
 
 interface State {
   value: unknown;
@@ -52,7 +52,7 @@ function folderOf({ resources }: Run, path: string): string {
   const settings = resources["f/fantail/settings"];
   const owner = path.startsWith("f/fantail/alerts/") ? isRecord(settings) && settings.alert_url : process.cwd();
   if (!owner) return workspaceFolder("alerts");
-  const folder = join(FOLDER, createHash("sha256").update(String(owner)).digest("hex").slice(0, 16));
+  const folder = join(FOLDER, fileNameFor(String(owner)));
   mkdirSync(folder, { recursive: true });
   return folder;
 }

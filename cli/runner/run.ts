@@ -59,7 +59,7 @@ export async function runByName(
 function pointOutUnknown(run: Run, runnable: Runnable, args: Args): void {
   const { kind, file, path } = runnable;
   const schema =
-    kind === "flow" ? loadFlow(file).schema : { order: parametersIn(runnable, "main").map(({ name }) => name) };
+    kind === "flow" ? loadFlow(file).schema : { order: parametersIn(file, "main").map(({ name }) => name) };
   const inputs = [...new Set([...(schema?.order ?? []), ...Object.keys(schema?.properties ?? {})])];
   const unknown = Object.keys(args).filter((name) => !inputs.includes(name));
   if (schema && unknown.length > 0)
@@ -68,7 +68,7 @@ function pointOutUnknown(run: Run, runnable: Runnable, args: Args): void {
 
 /** A resource that the arguments leave out is the one of its type in fantail's folder, as the script's form has it. */
 function runScriptAlone(run: Run, script: Source, args: Args): Promise<Outcome> {
-  const defaults = parametersIn(script, "main").flatMap((parameter) => {
+  const defaults = parametersIn(script.file, "main").flatMap((parameter) => {
     const path = `${FOLDER}/${resourceTypeOf(parameter)}`;
     return Object.hasOwn(run.resources, path) ? [[parameter.name, `$res:${path}`]] : [];
   });

@@ -38,7 +38,7 @@ export async function runScript(
     }
     const work = (await (bundled.scripts[script.file]?.() ?? import(pathToFileURL(script.file).href)))[entrypoint];
     if (typeof work !== "function") throw new Error(`${script.path} has no ${entrypoint} function`);
-    const values = parametersIn(script, entrypoint).map(({ name }) =>
+    const values = parametersIn(script.file, entrypoint).map(({ name }) =>
       resolved(structuredClone(args[name]), run.resources, env),
     );
     return outcomeOf(asStored(await interruptible(job, () => work(...values))));
@@ -49,7 +49,7 @@ export async function runScript(
   }
 }
 
-export function parametersIn({ file }: Source, entrypoint: Entrypoint): Parameter[] {
+export function parametersIn(file: string, entrypoint: Entrypoint): Parameter[] {
   return bundled.parameters[file]?.[entrypoint] ?? parametersOf(file, entrypoint);
 }
 

@@ -41,16 +41,20 @@ export interface Facts {
 const CONFIRMED = "已確認";
 const NOT_ISSUED = "該筆發票並無開立";
 
-function factsIn(store: Store): Collection<Facts> {
+/** MongoDB stores a map as an object, and gives it back as one. */
+interface StoredFacts extends Omit<Facts, "answers"> {
+  answers?: Record<string, Answer>;
+}
+
+function factsIn<Shape extends Facts | StoredFacts = Facts>(store: Store): Collection<Shape> {
   return store.own("facts");
 }
 
 export async function readFacts(store: Store, keys: string[]): Promise<Map<string, Facts>> {
   if (keys.length === 0) return new Map();
-  const found = await factsIn(store)
+  const found = await factsIn<StoredFacts>(store)
     .find({ _id: { $in: keys } }, { batchSize: keys.length + 1 })
     .toArray();
-  // MongoDB stores a map as an object.
   return new Map(
     found.map((facts) => [facts._id, { ...facts, answers: new Map(Object.entries(facts.answers ?? {})) }]),
   );

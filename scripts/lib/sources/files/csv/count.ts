@@ -61,10 +61,13 @@ async function countAs(layout: Layout, bytes: Bytes, { skip_footer }: Given): Pr
   return { lines, rows: rows - tail.filter(({ number }) => number > lastKept).length, titles };
 }
 
-interface Scanned extends Counts {
+interface Seen extends Omit<Counts, "lines"> {
   header?: Row;
   /** The last data rows. */
   tail: Row[];
+}
+
+interface Scanned extends Seen, Counts {
   /** The bytes from the last row on, or none if those are many. */
   end: Uint8Array;
   brokenRow?: number;
@@ -72,7 +75,8 @@ interface Scanned extends Counts {
 
 async function scan(layout: Layout, quoting: Quoting, bytes: Bytes): Promise<Scanned> {
   const scanner = new Scanner(layout.separator, quoting);
-  const seen: Scanned = { lines: 0, rows: 0, titles: 0, tail: [], end: new Uint8Array() };
+  const seen: Seen = { rows: 0, titles: 0, tail: [] };
+  let lastBytes = new Uint8Array();
   const add = (rows: Row[]): void => {
     const data = seen.header ? rows : rows.filter(({ number }) => number >= layout.header);
     seen.titles += rows.length - data.length;
@@ -82,11 +86,11 @@ async function scan(layout: Layout, quoting: Quoting, bytes: Bytes): Promise<Sca
   };
   for await (const chunk of bytes()) {
     add(scanner.feed(chunk));
-    seen.end = Buffer.concat([seen.end, chunk.subarray(-END_BYTES)]).subarray(-END_BYTES);
+    lastBytes = Buffer.concat([lastBytes, chunk.subarray(-END_BYTES)]).subarray(-END_BYTES);
     if (scanner.brokenRow) break;
   }
   add(scanner.end());
   const fromLastRow = scanner.bytesFed - (seen.tail.at(-1)?.start ?? 0);
-  const end = fromLastRow <= seen.end.length ? seen.end.subarray(-fromLastRow) : new Uint8Array();
+  const end = fromLastRow <= lastBytes.length ? lastBytes.subarray(-fromLastRow) : new Uint8Array();
   return { ...seen, end, lines: scanner.lines, brokenRow: scanner.brokenRow };
 }
