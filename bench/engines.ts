@@ -70,15 +70,16 @@ export class Windmill implements Engine {
     const job = await this.call("GET", `jobs_u/completed/get/${id}?no_logs=true`);
     const result = await this.call("GET", `jobs_u/completed/get_result/${id}`);
     if (!job.success) throw new Error(`${address} failed: ${JSON.stringify(result).slice(0, 1000)}`);
-    // Windmill samples memory now and then, so its figure for a job of under a second is too low.
     const since = new Date(began).toISOString();
-    const jobs: { mem_peak?: number }[] = await this.call(
+    const jobs: { mem_peak?: number; duration_ms: number; job_kind: string }[] = await this.call(
       "GET",
       `jobs/completed/list?created_after=${since}&per_page=1000`,
     );
+    // Windmill reads a job's memory twice a second, so it has no true figure for a shorter one.
+    const sampled = jobs.filter(({ job_kind, duration_ms }) => job_kind.endsWith("script") && duration_ms >= 1000);
     return {
       seconds: (Date.parse(job.started_at) + job.duration_ms - began) / 1000,
-      peakMb: highest(jobs.map(({ mem_peak }) => (mem_peak ? mem_peak / 1024 : undefined))),
+      peakMb: highest(sampled.map(({ mem_peak }) => (mem_peak ? mem_peak / 1024 : undefined))),
       result,
     };
   }
