@@ -1,7 +1,7 @@
 // Times flows on a small input and on a larger one, through `fantail run` and through Windmill.
 import { type Engine, hasWindmill, local, NO_WINDMILL, onWindmill, type Ran } from "./engines.ts";
 import { onStage, type Stage } from "./stage.ts";
-import { highest, median, type NotedRow, RUNS, shown } from "./table.ts";
+import { highest, median, type NotedRow, peakOf, RUNS, shown } from "./table.ts";
 
 /** A job on one item should take no longer beside more data; this much is left for noise. */
 const NOISE = 1.5;
@@ -50,7 +50,7 @@ export async function growthRows(timeAll: TimeAll, times: number): Promise<Noted
         const most = Math.max(NOISE, ours.items / theirs.items);
         return {
           work: `${label} through ${engine.name}, on ${shown(ours.items)}`,
-          beside: `on ${shown(theirs.items)}, with 1/${times} of the data, peak ${shown(theirs.peakMb)} MB`,
+          beside: `on ${shown(theirs.items)}, with 1/${times} of the data${peakOf(theirs)}`,
           ours: { value: ours.seconds, unit: "s" },
           theirs: { value: theirs.seconds, unit: "s" },
           ratio: ours.seconds / theirs.seconds,

@@ -23,12 +23,16 @@ export function shown(value: number | undefined): string {
   return value.toLocaleString("en-US", value >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 });
 }
 
+/** A job that ended before its memory could be read has no peak. */
+export function peakOf({ peakMb }: { peakMb?: number | undefined }): string {
+  return peakMb === undefined ? "" : `, peak ${shown(peakMb)} MB`;
+}
+
 export function linesOf(row: NotedRow): string[] {
   if ("skipped" in row) return [`skipped  ${row.work}`, `         ${row.skipped}`];
   const figure = ({ value, unit }: Figure): string => `${shown(value)} ${unit}`;
-  const memory = row.peakMb === undefined ? "" : `, peak ${shown(row.peakMb)} MB`;
   const details = [
-    `fantail: ${figure(row.ours)}${memory}`,
+    `fantail: ${figure(row.ours)}${peakOf(row)}`,
     `${row.beside}: ${figure(row.theirs)}`,
     `ratio ${shown(row.ratio)}; target: ${row.target}`,
     ...(row.notes ?? []),

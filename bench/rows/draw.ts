@@ -9,7 +9,7 @@ import { DEFAULT_STATUS_WORDS } from "../../scripts/lib/records/invoice_store.re
 
 import { inScratchFolder, type Timed, timed, timedRun } from "../row.ts";
 import { type Database, onStage, type Stage } from "../stage.ts";
-import { type NotedRow, shown } from "../table.ts";
+import { type NotedRow, peakOf, shown } from "../table.ts";
 
 const INVOICES = Number(process.env.FANTAIL_BENCH_INVOICES || 1_000_000);
 const [ENTRIES_EACH, INVOICES_A_PERSON, MOST_MB, MOST_GROWTH] = [5, 2, 256, 12];
@@ -81,7 +81,7 @@ function growthRow(name: string, large: Job, small: Job): NotedRow {
     work: `${name} on ${shown(INVOICES)} invoices with ${shown(INVOICES * ENTRIES_EACH)} tickets`,
     beside: "on a tenth of them",
     ours: { value: large.seconds, unit: "s, start-up included" },
-    theirs: { value: small.seconds, unit: `s, peak ${shown(small.peakMb)} MB` },
+    theirs: { value: small.seconds, unit: `s${peakOf(small)}` },
     ratio,
     target: `${MOST_GROWTH} times the time at most, under ${MOST_MB} MB`,
     met: ratio <= MOST_GROWTH && (large.peakMb ?? 0) < MOST_MB,
@@ -108,7 +108,7 @@ async function replayRow(root: string, drawn: Job): Promise<NotedRow> {
     work,
     beside,
     ours: { value: drawn.seconds, unit: "s, start-up included" },
-    theirs: { value: replay.seconds, unit: `s, peak ${shown(replay.peakMb)} MB` },
+    theirs: { value: replay.seconds, unit: `s${peakOf(replay)}` },
     ratio,
     target: "2 times its speed, and the same winners",
     met: ratio >= 2,

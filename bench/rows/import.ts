@@ -8,7 +8,7 @@ import { messageOf } from "../../scripts/lib/platform/errors.ts";
 import { pythonWith } from "../peer.ts";
 import { inScratchFolder, type Timed, timed, timedRun } from "../row.ts";
 import { onStage, type Stage } from "../stage.ts";
-import { type NotedRow, shown } from "../table.ts";
+import { type NotedRow, peakOf, shown } from "../table.ts";
 
 const ROWS = Number(process.env.FANTAIL_BENCH_ROWS || 1_000_000);
 const HEADERS = ["發票號碼", "發票日期", "隨機碼", "姓名", "手機", "Email"];
@@ -61,7 +61,7 @@ async function measure(stage: Stage, python: string, root: string, path: string)
     work: `import_invoices on ${shown(ROWS)} rows of ${path.slice(5)}`,
     beside,
     ours: { value: ours.seconds, unit: "s, start-up included" },
-    theirs: { value: theirs.seconds, unit: `s, peak ${shown(theirs.peakMb)} MB` },
+    theirs: { value: theirs.seconds, unit: `s${peakOf(theirs)}` },
     ratio,
     target: "its speed at least, under 256 MB",
     met: ratio >= 1 && (ours.peakMb ?? 0) < 256,
