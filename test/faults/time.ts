@@ -23,6 +23,7 @@ export async function ageFacts(facts: Collection, ms: number) {
   const answers = { $map: { input: { $objectToArray: "$answers" }, in: { k: "$$this.k", v: older("$$this.v") } } };
   const worked = { $cond: ["$worked", older("$worked"), "$$REMOVE"] };
   await facts.updateMany({}, [{ $set: { answers: { $arrayToObject: answers }, worked } }]);
+  await moveBack(facts, {}, [{ disbelieved: { from: new Date(), to: new Date() } }], ms / 1000);
 }
 
 async function moveBack(collection: Collection, filter, documents, seconds: number) {

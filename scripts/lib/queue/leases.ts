@@ -75,6 +75,14 @@ export async function renew<Item extends Queued>(context: QueueContext<Item>, id
   await context.collection.updateMany(among(ids, leasedTo(context, context.owner)), newLease(context));
 }
 
+/** Ends the leases that other jobs had on these records when they were read. */
+export async function revoke<Item extends Queued>(context: QueueContext<Item>, records: Item[]): Promise<void> {
+  for (const record of records) {
+    const owner = leaseOf(context, record)?.owner;
+    if (owner && owner !== context.owner) await release(context, [record._id], owner);
+  }
+}
+
 /** Ends an owner's leases, so that its outcomes for these records can no longer be written. */
 export async function release<Item extends Queued>(
   context: QueueContext<Item>,

@@ -140,14 +140,17 @@ export class NoStreak<Item extends Queued, Outcome extends Result<Item>> {
   }
 
   private async writeHeld(): Promise<void> {
-    const calls = this.held.splice(0);
-    const noes = calls.map(({ task, at }) => ({ about: this.about(task), ids: task.records.map((r) => r._id), at }));
+    const noes = this.held.map(({ task, at }) => ({
+      about: this.about(task),
+      ids: task.records.map((r) => r._id),
+      at,
+    }));
     // Remembered first, in case this job dies. Looked at again after, in case another has undone the row meanwhile.
-    await this.shared.update({ $push: { noes: { $each: noes } } });
-    this.stand(calls);
+    const before = await this.shared.update({ $push: { noes: { $each: noes } } });
+    if (!isDistrusted(before)) this.stand(this.held.splice(0));
     await this.outlet.flush();
     const { health } = await this.shared.read();
-    this.isDoubted = isDistrusted(health);
+    this.isDoubted = isDistrusted(before) || isDistrusted(health);
     this.written = unanswered({ ...health, noes: [...(health.noes ?? []), ...noes] });
   }
 
@@ -158,6 +161,8 @@ export class NoStreak<Item extends Queued, Outcome extends Result<Item>> {
     await this.shared.update({ $addToSet: { disbelieved: { $each: noes } }, $pull: { noes: { at: { $in: times } } } });
     const ids = noes.flatMap((no) => no.ids);
     const since = new Date(Math.min(...times.map(Number)));
+    // This job's own verdicts may rest on them too.
+    await this.outlet.flush();
     await this.worker.noes?.retract(ids, since, afterUnconfirmedNo(this.context.now(), waitMs));
     if (!this.context.dryRun) await this.shared.update({ $pull: { disbelieved: { at: { $in: times } } } });
   }

@@ -44,6 +44,8 @@ const NOT_ISSUED = "該筆發票並無開立";
 /** MongoDB stores a map as an object, and gives it back as one. */
 interface StoredFacts extends Omit<Facts, "answers"> {
   answers?: Record<string, Answer>;
+  /** When the ministry was last not to be believed. An answer of that time may be stored late, by a slower job. */
+  disbelieved?: { from: Date; to: Date };
 }
 
 function factsIn<Shape extends Facts | StoredFacts = Facts>(store: Store): Collection<Shape> {
@@ -55,9 +57,12 @@ export async function readFacts(store: Store, keys: string[]): Promise<Map<strin
   const found = await factsIn<StoredFacts>(store)
     .find({ _id: { $in: keys } }, { batchSize: keys.length + 1 })
     .toArray();
-  return new Map(
-    found.map((facts) => [facts._id, { ...facts, answers: new Map(Object.entries(facts.answers ?? {})) }]),
-  );
+  return new Map(found.map((facts) => [facts._id, believed(facts)]));
+}
+
+function believed({ answers = {}, disbelieved, ...facts }: StoredFacts): Facts {
+  const isBelieved = ({ at }: Answer): boolean => !disbelieved || at < disbelieved.from || at > disbelieved.to;
+  return { ...facts, answers: new Map(Object.entries(answers).filter(([, answer]) => isBelieved(answer))) };
 }
 
 /** A no about a forged check field must not count against the owner's typed values, so it has a name of its own. */
@@ -123,6 +128,9 @@ export async function saveFacts(store: Store, first: Facts[], further: Facts[]):
 
 /** Forgets what was said of these invoices since a time, when the ministry could not be believed. */
 export async function forgetAnswers(store: Store, keys: string[], since: Date): Promise<void> {
-  const earlier = { $filter: { input: { $objectToArray: "$answers" }, cond: { $lt: ["$$this.v.at", since] } } };
-  await factsIn(store).updateMany({ _id: { $in: keys } }, [{ $set: { answers: { $arrayToObject: earlier } } }]);
+  if (keys.length === 0) return;
+  const input = { $objectToArray: { $ifNull: ["$answers", {}] } };
+  const answers = { $arrayToObject: { $filter: { input, cond: { $lt: ["$$this.v.at", since] } } } };
+  const update = [{ $set: { answers, disbelieved: { from: since, to: store.now() } } }];
+  await factsIn(store).bulkWrite(keys.map((_id) => ({ updateOne: { filter: { _id }, update, upsert: true } })));
 }

@@ -4,7 +4,7 @@ import { Failure } from "../ministry/failures.ts";
 import { idText } from "../mongo/ids.ts";
 import { DAY_MS } from "../platform/calendar.ts";
 import { stateOf } from "../queue/context.ts";
-import { isLeasedTo, lease, readRecords } from "../queue/leases.ts";
+import { isLeasedTo, lease, readRecords, revoke } from "../queue/leases.ts";
 import { afterOwnFailure, type Wait } from "../queue/waits.ts";
 import type { Attempt, Task, Worker } from "../queue/worker.ts";
 import type { RecordContext } from "../records/context.ts";
@@ -91,7 +91,12 @@ export function recordWorker(context: RecordContext, calls: Calls, checker: Chec
 
   async function retract(ids: ObjectId[], since: Date, { due_at }: Wait): Promise<void> {
     const asked = await readRecords(context, ids);
-    const wrong = ((await checker.forget?.(asked, since)) ?? asked).filter((record) => {
+    const touched = (await checker.forget?.(asked, since)) ?? asked;
+    if (context.dryRun) return;
+    // Another job may be about to write a verdict from those noes. It loses its lease, or else is seen by the next read.
+    const undecided = touched.filter(({ status }) => ["pending", queue.takes].includes(words.meaningOf(status) ?? ""));
+    await revoke(context, undecided);
+    const wrong = (await readRecords(context, idsOf(touched))).filter((record) => {
       const last = record.fantail?.history?.at(-1);
       return (
         last &&
@@ -101,12 +106,7 @@ export function recordWorker(context: RecordContext, calls: Calls, checker: Chec
         !isDecidedByPerson(words, record)
       );
     });
-    if (context.dryRun) return;
-    const { records } = await lease(
-      context,
-      wrong.map(({ _id }) => _id),
-      { [store.path.status]: words.anyOf(no, "needs_review") },
-    );
+    const { records } = await lease(context, idsOf(wrong), { [store.path.status]: words.anyOf(no, "needs_review") });
     const outcomes = records
       .filter((record) => isLeasedTo(context, record))
       .map((record): Outcome => {
@@ -133,4 +133,8 @@ export function recordWorker(context: RecordContext, calls: Calls, checker: Chec
     },
     noes: { controls, retract },
   };
+}
+
+function idsOf(records: StoredRecord[]): ObjectId[] {
+  return records.map(({ _id }) => _id);
 }
