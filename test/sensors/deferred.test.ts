@@ -52,14 +52,16 @@ test("an alarm is set for every wait that ends within the template's suspension"
 test("the poller looks once an interval, and the sensor pokes only at an outage's ends and when data is there", async () => {
   const { seoul, resources } = await scratchSeoul();
   const asked = { service: "tbCycleRentUseDayInfo", date: "2024-06-17" };
-  const { done } = await defer("wait_for_seoul_data", { ...asked, poke_interval: 1 }, resources);
+  const { done, logged } = await defer("wait_for_seoul_data", { ...asked, poke_interval: 1 }, resources);
   const calls = (count) => vi.waitUntil(() => seoul.calls.length >= count, PATIENTLY);
   await calls(1);
   const began = Date.now();
   await calls(4);
   expect(Date.now() - began).toBeGreaterThan(1900);
   seoul.mishap = () => "server error";
-  await calls(seoul.calls.length + 3);
+  // Windmill can take seconds to act on a resume, and the poller looks on meanwhile.
+  await logged("Poke 2");
+  await calls(seoul.calls.length + 2);
   seoul.mishap = () => undefined;
   seoul.publish({ ...asked, count: 9 });
   const { result, logs } = await done;
